@@ -1,0 +1,9 @@
+//go:build cgo
+
+package parse
+
+import pg "github.com/pganalyze/pg_query_go/v6"
+
+func parseSQL(text string) (*pg.ParseResult, error) { return pg.Parse(text) }
+
+func scanSQL(text string) (*pg.ScanResult, error) { return pg.Scan(text) }

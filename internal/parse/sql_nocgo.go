@@ -1,0 +1,14 @@
+//go:build !cgo
+
+package parse
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+	wasm "github.com/wasilibs/go-pgquery"
+)
+
+// Without a C compiler the same parser runs as WebAssembly, which is slower.
+
+func parseSQL(text string) (*pg.ParseResult, error) { return wasm.Parse(text) }
+
+func scanSQL(text string) (*pg.ScanResult, error) { return wasm.Scan(text) }

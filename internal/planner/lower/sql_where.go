@@ -1,0 +1,115 @@
+package lower
+
+import (
+	"strings"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/planfuzz/planfuzz/internal/parse"
+	"github.com/planfuzz/planfuzz/internal/planner/algebra"
+)
+
+// where splits the WHERE clause into a window, a selection and a residual.
+func (l *selectLowering) where() {
+	var residual []string
+	var oldest, newest time.Duration
+	for _, cond := range conjuncts(l.stmt.GetWhereClause()) {
+		column, from, to := timeBounds(cond.GetAExpr())
+		switch {
+		case column != "" && (l.query.TimeColumn == "" || l.query.TimeColumn == column):
+			l.query.TimeColumn, newest = column, max(newest, to)
+			if from > 0 && (oldest == 0 || from < oldest) {
+				oldest = from
+			}
+		case !l.constrain(cond):
+			residual = append(residual, l.spell(cond, perRow))
+		}
+	}
+	if l.query.TimeColumn != "" && oldest <= newest {
+		l.unsupported("a time window that is empty or has no start")
+	}
+	l.scan.Window, l.scan.Offset = millis(oldest-newest), millis(newest)
+	l.scan.Residual = strings.Join(algebra.NewNames(residual...), " and ")
+}
+
+func conjuncts(cond *pg.Node) (all []*pg.Node) {
+	if cond == nil {
+		return nil
+	}
+	if cond.GetBoolExpr().GetBoolop() != pg.BoolExprType_AND_EXPR {
+		return []*pg.Node{cond}
+	}
+	for _, arg := range cond.GetBoolExpr().GetArgs() {
+		all = append(all, conjuncts(arg)...)
+	}
+	return all
+}
+
+// timeBounds reads a comparison of a column with now(), as how long ago the rows
+// start and end. It draws no line between > and >=.
+func timeBounds(cond *pg.A_Expr) (column string, from, to time.Duration) {
+	left, op, right := cond.GetLexpr(), parse.LastName(cond.GetName()), cond.GetRexpr()
+	if bounds := right.GetList().GetItems(); cond.GetKind() == pg.A_Expr_Kind_AEXPR_BETWEEN {
+		from, hasFrom := parse.Ago(bounds[0])
+		if to, hasTo := parse.Ago(bounds[1]); hasFrom && hasTo {
+			return columnName(left), from, to
+		}
+	}
+	after, before := op == ">" || op == ">=", op == "<" || op == "<="
+	if columnName(left) == "" {
+		left, right, after, before = right, left, before, after
+	}
+	switch ago, ok := parse.Ago(right); {
+	case ok && after:
+		return columnName(left), ago, 0
+	case ok && before:
+		return columnName(left), 0, ago
+	}
+	return "", 0, 0
+}
+
+func columnName(node *pg.Node) string { return parse.LastName(node.GetColumnRef().GetFields()) }
+
+// constrain adds cond to the selection, if it tests one column against constants.
+func (l *selectLowering) constrain(cond *pg.Node) bool {
+	left, right := cond.GetAExpr().GetLexpr(), cond.GetAExpr().GetRexpr()
+	if test := cond.GetNullTest(); test != nil {
+		left = test.GetArg()
+	} else if columnName(left) == "" {
+		left, right = right, left
+	}
+	values, constant := literals(right)
+	if columnName(left) == "" || !constant {
+		return false
+	}
+	column, sel := l.spell(left, perRow), &l.scan.Selection
+	kind, op := cond.GetAExpr().GetKind(), parse.LastName(cond.GetAExpr().GetName())
+	switch listed := kind == pg.A_Expr_Kind_AEXPR_OP || kind == pg.A_Expr_Kind_AEXPR_IN; {
+	case listed && op == "=":
+		*sel = sel.And(algebra.OneOf(column, values...))
+	case listed && op == "<>":
+		for _, v := range values {
+			*sel = sel.And(algebra.Not(column, v))
+		}
+	default:
+		*sel = sel.And(algebra.Passing(column, algebra.Test{Text: ": " + l.spell(cond, perRow)}))
+	}
+	return true
+}
+
+// literals reads a constant, a list of constants, or nothing.
+func literals(node *pg.Node) (values []string, ok bool) {
+	items := node.GetList().GetItems()
+	if items == nil && node != nil {
+		items = []*pg.Node{node}
+	}
+	for _, item := range items {
+		value, ok := parse.Literal(item)
+		if !ok {
+			return nil, false
+		}
+		values = append(values, value)
+	}
+	return values, true
+}

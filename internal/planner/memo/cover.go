@@ -1,0 +1,134 @@
+package memo
+
+import (
+	"slices"
+
+	"github.com/planfuzz/planfuzz/internal/planner/algebra"
+	"github.com/planfuzz/planfuzz/internal/planner/rule"
+)
+
+const (
+	// MaxFamily bounds a family in a complete memo, where n demands can have
+	// 2ⁿ covers.
+	MaxFamily = 600
+	// maxPaired is the most demands for which a partial memo covers each pair.
+	maxPaired = 8
+)
+
+// close adds to f the halves and the covers of its demands.
+func (m *Memo) close(f *family) error {
+	splits := f.layer == stateLayer && f.source != nil && !m.Off.Has(rule.Union)
+	if splits && m.Complete {
+		m.addHalves(f)
+	}
+	switch {
+	case len(f.nodes) < 2 || m.extension != nil:
+	case m.Complete:
+		m.addAllCovers(f)
+	default:
+		m.addLikelyCovers(f)
+	}
+	if m.Complete && len(f.nodes) > MaxFamily {
+		return ErrTooLarge
+	}
+	if splits && len(f.nodes) > 2 {
+		m.linkHalves(f)
+	}
+	return nil
+}
+
+func (m *Memo) addAllCovers(f *family) {
+	// After each demand's turn, every subset of the demands so far has its cover.
+	demands := len(f.nodes)
+	for i := 1; i < demands && len(f.nodes) <= MaxFamily; i++ {
+		covers := f.nodes[demands:]
+		for _, n := range f.nodes[:i] {
+			m.addCover(f, n, f.nodes[i])
+		}
+		for _, n := range covers {
+			m.addCover(f, n, f.nodes[i])
+		}
+	}
+}
+
+// addLikelyCovers covers all the demands together and, if they are few, each pair.
+func (m *Memo) addLikelyCovers(f *family) {
+	demands := f.nodes
+	if len(demands) > 2 {
+		m.scratch = demands[0].View
+		for _, n := range demands[1:] {
+			rule.Cover(&m.scratch, &m.scratch, &n.View)
+		}
+		m.intern(f, &m.scratch)
+	}
+	if len(demands) > maxPaired {
+		return
+	}
+	for i, a := range demands {
+		for _, b := range demands[:i] {
+			m.addCover(f, a, b)
+		}
+	}
+}
+
+func (m *Memo) addCover(f *family, a, b *node) {
+	rule.Cover(&m.scratch, &a.View, &b.View)
+	m.intern(f, &m.scratch)
+}
+
+// noteConstraints records how e restricts the labels of its sources. A union is
+// worth trying only along a line that some query draws.
+func (m *Memo) noteConstraints(e *algebra.Expr) {
+	for _, input := range e.Inputs {
+		m.noteConstraints(input)
+	}
+	for _, c := range e.Scan.Selection {
+		key := column{e.Scan.Source, c.Label}
+		if known := m.constraints[key]; !slices.ContainsFunc(known, c.Equal) {
+			m.constraints[key] = append(known, c)
+		}
+	}
+}
+
+func (m *Memo) constraintsOn(f *family) func(string) []algebra.Constraint {
+	return func(label string) []algebra.Constraint { return m.constraints[column{f.expr.Raw().Scan.Source, label}] }
+}
+
+// addHalves adds the remainders that no query asks for. Without them, adding
+// the query for one would lower the optimum.
+func (m *Memo) addHalves(f *family) {
+	for i := 0; i < len(f.nodes) && len(f.nodes) <= MaxFamily; i++ {
+		if f.nodes[i].given != nil {
+			continue
+		}
+		for a, b := range rule.Splits(&f.nodes[i].View, m.constraintsOn(f)) {
+			m.intern(f, &a)
+			m.intern(f, &b)
+		}
+	}
+}
+
+func (m *Memo) linkHalves(f *family) {
+	for _, n := range f.nodes {
+		for viewA, viewB := range rule.Splits(&n.View, m.constraintsOn(f)) {
+			a, b := m.half(f, &viewA), m.half(f, &viewB)
+			if a == nil || b == nil || slices.Contains(n.halves, [2]*node{a, b}) || slices.Contains(n.halves, [2]*node{b, a}) {
+				continue
+			}
+			n.halves, a.isHalf, b.isHalf = append(n.halves, [2]*node{a, b}), true, true
+		}
+	}
+}
+
+// half returns the node for one side of a split, or nil. It may be another query's.
+func (m *Memo) half(f *family, view *rule.View) *node {
+	if n := f.find(view); n != nil || view.Owner == 0 {
+		return n
+	}
+	for _, n := range f.nodes {
+		if view.Owner = n.Owner; n.Equal(view) {
+			return n
+		}
+	}
+	return nil
+}

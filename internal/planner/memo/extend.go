@@ -1,0 +1,51 @@
+package memo
+
+import (
+	"errors"
+
+	"github.com/planfuzz/planfuzz/internal/planner/rule"
+	"github.com/planfuzz/planfuzz/internal/planner/search"
+)
+
+// An extension is a memo for one more query on top of a chosen plan.
+type extension struct {
+	// addsPanes lets it add a chain of panes. It never scans raw data again.
+	addsPanes bool
+}
+
+func (e *extension) mayAdd(l layer) bool { return l == panesLayer && e.addsPanes }
+
+// Extend returns the cheapest way to answer q from the given steps of a plan and
+// those under them, with every sharing rule on. If fromPanes is set it reads only
+// their panes, and adds panes if they have none that will do. Otherwise it reads
+// only their results and states. The cost is that of what it adds.
+func (m *Memo) Extend(setting Setting, from []*Step, fromPanes bool, q Query) (Solution, error) {
+	solution, err := m.extend(setting, from, fromPanes, extension{}, q)
+	if _, unmet := errors.AsType[*search.UnmetError](err); unmet && fromPanes {
+		return m.extend(setting, from, fromPanes, extension{addsPanes: true}, q)
+	}
+	return solution, err
+}
+
+func (m *Memo) extend(setting Setting, from []*Step, fromPanes bool, e extension, q Query) (Solution, error) {
+	setting.Off, setting.Complete = setting.Off.WithoutSharing(), true
+	m.reset(setting)
+	m.extension = &e
+	for _, s := range from {
+		m.noteConstraints(s.expr)
+	}
+	walk(from, func(s *Step) {
+		if fromPanes && s.key.layer == panesLayer || !fromPanes && s.key.layer >= stateLayer {
+			m.give(s)
+		}
+	})
+	return m.solve([]Query{q}, search.MemoBruteForce)
+}
+
+func (m *Memo) give(s *Step) {
+	key, view := s.key, s.view
+	key.apart, view.Owner = rule.Apart{}, 0
+	if n := m.intern(m.familyOf(key, s.expr), &view); n.given == nil || s.latency < n.given.latency {
+		n.given = s
+	}
+}

@@ -1,0 +1,140 @@
+package search
+
+import "math"
+
+// The legacy search starts from each required node's own cheapest plan. Then,
+// while that saves anything, it makes one more node free for all to read: the
+// one that saves most. Neither step looks at the order of goals or nodes.
+
+// shared is the weight of a node that earlier rounds made free. It is above zero
+// so that readers move to the newest free node, which may then replace it.
+const shared = 1e-6
+
+type greedyState struct {
+	// weight is how much of a node's price its readers count.
+	weight []float64
+	// price is the cost of each node and of each way, with weighted inputs.
+	price, wayPrice []float64
+	due             []float64
+	readers         []int
+	trial, best     []WayID
+}
+
+func (s *Solver) greedy() error {
+	return s.eachPart(func(p *part) ([]WayID, error) {
+		s.improve(p)
+		return s.best, nil
+	})
+}
+
+// improve leaves a good plan for p in s.best, and returns its cost.
+func (s *Solver) improve(p *part) float64 {
+	n := len(p.nodes)
+	s.weight, s.price, s.wayPrice = filled(s.weight, n, 1), filled(s.price, n, 0), filled(s.wayPrice, len(p.ways), 0)
+	s.trial, s.best, s.readers = filled(s.trial, n, Unused), filled(s.best, n, Unused), filled(s.readers, n, 0)
+	for node, deadline := range p.deadlines {
+		if deadline != unneeded {
+			s.weight[node] = 0
+		}
+	}
+	for i := range p.ways {
+		for _, input := range p.ways[i].Inputs {
+			s.readers[input]++
+		}
+	}
+	total := s.evaluate(p, 0)
+	s.trial, s.best = s.best, s.trial
+	for {
+		node, cost := s.mostSaving(p, total)
+		if node < 0 {
+			return total
+		}
+		total, s.weight[node] = cost, shared
+		for other, w := range s.best {
+			if w == Unused {
+				s.weight[other] = 1
+			}
+		}
+		s.reprice(p, 0)
+	}
+}
+
+// mostSaving returns the node whose being free gives the cheapest plan, and
+// leaves that plan in s.best. It returns -1 if none is cheaper than total.
+func (s *Solver) mostSaving(p *part, total float64) (best int, cost float64) {
+	best, cost = -1, total
+	bestPrice := 0.0
+	// Going down, a trial changes no price that a later trial takes as given.
+	for node := len(p.nodes) - 1; node >= 0; node-- {
+		price := s.price[node]
+		if s.weight[node] != 1 || s.readers[node] < 2 || price >= total || price == 0 {
+			continue
+		}
+		s.weight[node] = 0
+		trial := s.evaluate(p, node+1)
+		s.weight[node] = 1
+		if cheaper(trial, cost) || best >= 0 && !cheaper(cost, trial) && cheaper(bestPrice, price) {
+			best, cost, bestPrice = node, trial, price
+			s.trial, s.best = s.best, s.trial
+		}
+	}
+	return best, cost
+}
+
+// reprice works out the prices of the nodes from the given one up.
+func (s *Solver) reprice(p *part, from int) {
+	for node := from; node < len(p.nodes); node++ {
+		least := math.Inf(1)
+		for w := p.nodes[node].First; w < p.nodes[node].End; w++ {
+			price := p.ways[w].Cost
+			for _, input := range p.ways[w].Inputs {
+				price += s.weight[input] * s.price[input]
+			}
+			if s.wayPrice[w] = price; price < least {
+				least = price
+			}
+		}
+		s.price[node] = least
+	}
+}
+
+// evaluate gives each needed node its lowest-priced way that can be in time. It
+// leaves that plan in s.trial, and returns what it really costs.
+func (s *Solver) evaluate(p *part, changedFrom int) (total float64) {
+	s.reprice(p, changedFrom)
+	s.due = append(s.due[:0], p.deadlines...)
+	for node := len(p.nodes) - 1; node >= 0; node-- {
+		pick := Unused
+		if due := s.due[node]; due != unneeded {
+			for w := p.nodes[node].First; w < p.nodes[node].End; w++ {
+				if p.finish[w] <= due && (pick == Unused || s.prefer(p, w, pick)) {
+					pick = w
+				}
+			}
+			total += p.ways[pick].Cost
+			tighten(s.due, &p.ways[pick], due)
+		}
+		s.trial[node] = pick
+	}
+	return total
+}
+
+// prefer breaks a tie in price by what does not depend on names or order: the
+// way that does less itself, and then the input that more nodes could share.
+func (s *Solver) prefer(p *part, a, b WayID) bool {
+	switch wayA, wayB := &p.ways[a], &p.ways[b]; {
+	case cheaper(s.wayPrice[b], s.wayPrice[a]):
+		return false
+	case cheaper(s.wayPrice[a], s.wayPrice[b]) || cheaper(wayA.Cost, wayB.Cost):
+		return true
+	default:
+		return !cheaper(wayB.Cost, wayA.Cost) && s.audience(wayA) > s.audience(wayB)
+	}
+}
+
+func (s *Solver) audience(way *Way) (readers int) {
+	for _, input := range way.Inputs {
+		readers += s.readers[input]
+	}
+	return readers
+}

@@ -1,0 +1,85 @@
+// Package sdk turns a query planner into a planfuzz plugin: implement [Planner]
+// and call [Serve] from main. The handshake, batching and the plan cache are
+// supplied here. examples/minimal-planner is a whole plugin.
+package sdk
+
+import (
+	"context"
+	"os"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A Planner is the system under test. It is called serially unless its
+// description says that it is concurrent, and must not change a task.
+//
+// A workload that cannot be planned is a reply with a status and a reason. An
+// error, like a panic, is reported as a crash of the planner.
+type Planner interface {
+	Describe(context.Context) (*pb.Description, error)
+	Plan(context.Context, *pb.PlanTask) (*pb.Reply, error)
+}
+
+// A Pricer is a planner that can price a witness. That lets the fuzzer prove a
+// missed reuse, where otherwise it can only call one likely.
+type Pricer interface {
+	Price(context.Context, *pb.PriceTask) (*pb.Reply, error)
+}
+
+// The go-plugin handshake, and the largest message that either side accepts.
+const (
+	CookieKey       = "PLANFUZZ_PLUGIN"
+	CookieValue     = "planner"
+	ProtocolVersion = 1
+	MaxMessageBytes = 256 << 20
+)
+
+// Serve answers the fuzzer that started this process, until the fuzzer ends it.
+func Serve(p Planner) {
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: plugin.HandshakeConfig{
+			ProtocolVersion:  ProtocolVersion,
+			MagicCookieKey:   CookieKey,
+			MagicCookieValue: CookieValue,
+		},
+		Plugins: plugin.PluginSet{"planner": &grpcPlugin{server: NewServer(p)}},
+		Logger:  hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
+		GRPCServer: func(opts []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(opts,
+				grpc.MaxRecvMsgSize(MaxMessageBytes),
+				grpc.NumStreamWorkers(4), // keeps grown stacks between calls
+				grpc.UnaryInterceptor(keepStandardStreams(os.Stdout, os.Stderr)),
+			)...)
+		},
+	})
+}
+
+// keepStandardStreams undoes go-plugin's forwarding of os.Stdout and os.Stderr
+// over gRPC, which would lose a planner's last words when it exits. go-plugin
+// swaps them just before it serves, and Describe is always the first call.
+func keepStandardStreams(stdout, stderr *os.File) grpc.UnaryServerInterceptor {
+	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+		if info.FullMethod == pb.PlannerService_Describe_FullMethodName && os.Stderr != stderr {
+			os.Stdout, os.Stderr = stdout, stderr
+		}
+		return next(ctx, req)
+	}
+}
+
+type grpcPlugin struct {
+	plugin.NetRPCUnsupportedPlugin
+	server pb.PlannerServiceServer
+}
+
+func (p *grpcPlugin) GRPCServer(_ *plugin.GRPCBroker, s *grpc.Server) error {
+	pb.RegisterPlannerServiceServer(s, p.server)
+	return nil
+}
+
+func (*grpcPlugin) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, c *grpc.ClientConn) (any, error) {
+	return pb.NewPlannerServiceClient(c), nil
+}
