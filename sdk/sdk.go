@@ -30,27 +30,28 @@ type Pricer interface {
 	Price(context.Context, *pb.PriceTask) (*pb.Reply, error)
 }
 
-// The go-plugin handshake, and the largest message that either side accepts.
-const (
-	CookieKey       = "PLANFUZZ_PLUGIN"
-	CookieValue     = "planner"
-	ProtocolVersion = 1
-	MaxMessageBytes = 256 << 20
-)
+// MaxMessageBytes is the largest message that either side accepts.
+const MaxMessageBytes = 256 << 20
+
+// windowBytes is fixed, which spares gRPC the pings with which it sizes windows.
+const windowBytes = 4 << 20
+
+// Handshake is go-plugin's handshake for this protocol.
+func Handshake() plugin.HandshakeConfig {
+	return plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "PLANFUZZ_PLUGIN", MagicCookieValue: "planner"}
+}
 
 // Serve answers the fuzzer that started this process, until the fuzzer ends it.
 func Serve(p Planner) {
 	plugin.Serve(&plugin.ServeConfig{
-		HandshakeConfig: plugin.HandshakeConfig{
-			ProtocolVersion:  ProtocolVersion,
-			MagicCookieKey:   CookieKey,
-			MagicCookieValue: CookieValue,
-		},
-		Plugins: plugin.PluginSet{"planner": &grpcPlugin{server: NewServer(p)}},
-		Logger:  hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
+		HandshakeConfig: Handshake(),
+		Plugins:         plugin.PluginSet{"planner": &grpcPlugin{server: NewServer(p)}},
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
 		GRPCServer: func(opts []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(opts,
 				grpc.MaxRecvMsgSize(MaxMessageBytes),
+				grpc.StaticStreamWindowSize(windowBytes),
+				grpc.StaticConnWindowSize(windowBytes),
 				grpc.NumStreamWorkers(4), // keeps grown stacks between calls
 				grpc.UnaryInterceptor(keepStandardStreams(os.Stdout, os.Stderr)),
 			)...)

@@ -1,0 +1,84 @@
+// Package cli is what the two programs have in common as commands: parsing flags,
+// exit codes, and how to spell a command that runs them again.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/planfuzz/planfuzz/internal/render"
+)
+
+// An Exit is an exit code.
+type Exit int
+
+// The exit codes.
+const (
+	OK          Exit = 0
+	Failed      Exit = 1
+	BadInput    Exit = 2
+	CannotTest  Exit = 3
+	Interrupted Exit = 130
+)
+
+type exitError struct {
+	error
+	code Exit
+}
+
+// Because returns an error that ends the program with e. If err is nil, it ends
+// without a message. An error with no code of its own is BadInput.
+func (e Exit) Because(err error) error { return &exitError{err, e} }
+
+func (e *exitError) Error() string {
+	if e.error == nil {
+		return ""
+	}
+	return e.error.Error()
+}
+
+// An Env is what a command runs in.
+type Env struct {
+	Args           []string
+	Stdout, Stderr io.Writer
+	// Self is the words that run this program from any folder.
+	Self []string
+}
+
+// Printf writes to standard output. If that is closed there is nobody to tell.
+func (e Env) Printf(format string, args ...any) { _, _ = fmt.Fprintf(e.Stdout, format, args...) }
+
+// Warn writes one line to standard error.
+func (e Env) Warn(text string) { _, _ = fmt.Fprintln(e.Stderr, render.Line(text)) }
+
+// Run parses env.Args into grammar, and calls the Run method of the command that
+// they choose. It prints any error as one line.
+func Run[Grammar any](ctx context.Context, env Env, name, description string, grammar *Grammar) Exit {
+	helped := false
+	parser := kong.Must(grammar,
+		kong.Name(name), kong.Description(description), kong.Writers(env.Stdout, env.Stderr),
+		kong.Exit(func(int) { helped = true }), kong.Bind(env), kong.BindFor(ctx),
+		kong.Vars{"version": name + " " + Version()},
+	)
+	command, err := parser.Parse(env.Args)
+	if helped {
+		return OK
+	}
+	if err == nil {
+		err = command.Run()
+	}
+	if err == nil {
+		return OK
+	}
+	if err.Error() != "" {
+		env.Warn(name + ": " + err.Error())
+	}
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return exit.code
+	}
+	return BadInput
+}

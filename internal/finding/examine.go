@@ -1,0 +1,155 @@
+package finding
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/shrink"
+	"github.com/planfuzz/planfuzz/internal/supervisor"
+	"github.com/planfuzz/planfuzz/internal/trial"
+	"github.com/planfuzz/planfuzz/internal/workload"
+)
+
+// Every smaller case that still hangs costs a timeout or two. So a hang is shrunk
+// under a short timeout, for a bounded time, and then confirmed under the real one.
+const (
+	hangTimeout    = 2 * time.Second
+	hangShrinkTime = time.Minute
+)
+
+// An Examiner shrinks, diagnoses and explains findings.
+type Examiner struct {
+	trial.Court
+	// Relations are those that a finding may be reported under.
+	Relations   []*relation.Relation
+	MaxAttempts int
+	// Hurry reports whether to stop shrinking, and make do with what there is.
+	Hurry func() bool
+}
+
+var errHurry = errors.New("no time is left for shrinking")
+
+// Examine works on f in place. Whenever it stops, f is a check that was seen to fail.
+func (e Examiner) Examine(ctx context.Context, f *Finding) error {
+	if f.Outcome.Blamed != nil {
+		f.probeBlamed()
+	}
+	if f.Kind() == Kind(supervisor.Hang) {
+		return e.shrinkHang(ctx, f)
+	}
+	if err := e.shrink(ctx, f); err != nil || f.Kind() != KindViolation {
+		return err
+	}
+	if err := e.simplifyRelation(ctx, f); err != nil {
+		return err
+	}
+	if err := e.diagnose(ctx, f); err != nil {
+		return err
+	}
+	explained, err := e.Explaining().TryOne(ctx, f.Check)
+	if err == nil && f.failsLike(explained) {
+		f.Outcome = explained
+	}
+	return err
+}
+
+// probeBlamed makes f about just the workload that the planner failed on.
+func (f *Finding) probeBlamed() {
+	if blamed, err := workload.Parse(f.Outcome.Blamed); err == nil {
+		f.Case = shrink.Case{Parsed: blamed}
+		f.Check = relation.Recipe{}.Derive(blamed)
+	}
+}
+
+// failsLike reports whether o is a failure for the same reason as v's.
+func (v *Violation) failsLike(o trial.Outcome) bool {
+	other := Violation{Outcome: o}
+	if !o.Fails() || other.Kind() != v.Kind() || other.losesPlan() != v.losesPlan() {
+		return false
+	}
+	return o.Failure == nil || (o.Blamed == nil) == (v.Outcome.Blamed == nil)
+}
+
+// adopt tries a relation on c, and makes that f's check if it fails in f's way.
+func (e Examiner) adopt(ctx context.Context, f *Finding, r *relation.Relation, c shrink.Case) (bool, error) {
+	if e.Hurry() {
+		return false, errHurry
+	}
+	check := relation.Recipe{Relation: r, Target: c.Target, Choice: f.Choice}.Derive(c.Parsed)
+	if !e.CanJudge(check) {
+		return false, nil
+	}
+	outcome, err := e.TryOne(ctx, check)
+	if err != nil || !f.failsLike(outcome) {
+		return false, err
+	}
+	f.Case, f.Check, f.Outcome = c, check, outcome
+	return true, nil
+}
+
+func (e Examiner) shrink(ctx context.Context, f *Finding) error {
+	r := f.Check.Relation
+	_, err := shrink.Minimize(f.Case, func(c shrink.Case) (bool, error) { return e.adopt(ctx, f, r, c) }, e.MaxAttempts)
+	if f.Minimal = err == nil; errors.Is(err, shrink.ErrAttempts) || errors.Is(err, errHurry) {
+		return nil
+	}
+	return err
+}
+
+func (e Examiner) shrinkHang(ctx context.Context, f *Finding) error {
+	quick, started, shrunk := e, time.Now(), *f
+	quick.Timeout = min(e.Timeout, hangTimeout)
+	quick.Hurry = func() bool { return e.Hurry() || time.Since(started) > hangShrinkTime }
+	if quick.Timeout == e.Timeout {
+		return quick.shrink(ctx, f)
+	}
+	if err := quick.shrink(ctx, &shrunk); err != nil || shrunk.Check == f.Check {
+		f.Minimal = shrunk.Minimal
+		return err
+	}
+	confirmed, err := e.adopt(ctx, f, f.Check.Relation, shrunk.Case)
+	if f.Minimal = confirmed && shrunk.Minimal; errors.Is(err, errHurry) {
+		return nil
+	}
+	return err
+}
+
+// simplifyRelation moves f to a simpler relation that fails on the same small case:
+// one missing rule breaks every relation that rests on it, and is one finding.
+func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
+	for _, r := range f.Relation.Simpler() {
+		if !f.Minimal || !slices.Contains(e.Relations, r) {
+			continue
+		}
+		switch adopted, err := e.adopt(ctx, f, r, f.Case); {
+		case errors.Is(err, errHurry):
+			return nil
+		case err != nil:
+			return err
+		case adopted:
+			f.Relation = r
+			return e.shrink(ctx, f)
+		}
+	}
+	return nil
+}
+
+// diagnose plans again with the strongest search.
+func (e Examiner) diagnose(ctx context.Context, f *Finding) error {
+	strongest := e.Oracle.Description().GetStrongestSearch()
+	if strongest == "" {
+		return nil
+	}
+	outcome, err := e.Searching(strongest).TryOne(ctx, f.Check)
+	switch {
+	case err != nil:
+	case outcome.Verdict == relation.Holds:
+		f.Diagnosis = SearchMiss
+	case outcome.Verdict == relation.Violated:
+		f.Diagnosis = MissingRule
+	}
+	return err
+}

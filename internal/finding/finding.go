@@ -1,0 +1,91 @@
+// Package finding turns a flood of violations into a few findings.
+//
+//	violations ─bucket→ samples ─shrink, diagnose→ findings ─classify→ one for each cause
+//
+// Nothing here depends on the order in which a campaign's jobs finish.
+package finding
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/shrink"
+	"github.com/planfuzz/planfuzz/internal/trial"
+	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A Violation is a check that was violated or that crashed.
+type Violation struct {
+	CaseNumber int
+	Case       shrink.Case
+	// Relation is the one that found it, also when Check has become a probe.
+	Relation *relation.Relation
+	Choice   uint64
+	Check    *relation.Check
+	Outcome  trial.Outcome
+}
+
+// A Kind is "violation", or else how the planner failed.
+type Kind string
+
+// KindViolation is the kind of a finding whose costs do not compare as they must.
+const KindViolation Kind = "violation"
+
+// Kind returns the kind of finding that v makes.
+func (v *Violation) Kind() Kind {
+	if v.Outcome.Failure != nil {
+		return Kind(v.Outcome.Failure.Kind)
+	}
+	return KindViolation
+}
+
+// A Diagnosis says which part of a planner is at fault.
+type Diagnosis string
+
+// The diagnoses. There is none if the planner names no strongest search.
+const (
+	Undiagnosed Diagnosis = ""
+	SearchMiss  Diagnosis = "search miss"
+	MissingRule Diagnosis = "missing rule"
+)
+
+// A Finding is a violation, made as small as it could be, that stands for others.
+type Finding struct {
+	Violation
+	ID        string
+	Diagnosis Diagnosis
+	// Minimal is set if shrinking ran to its end.
+	Minimal bool
+	// Count is how many checks it stands for.
+	Count int
+}
+
+// Queries is the size of the larger workload.
+func (f *Finding) Queries() int {
+	return max(len(f.Check.Base.GetQueries()), len(f.Check.Related.GetQueries()))
+}
+
+// id hashes the skeleton of the case that the check is derived from. The relation's
+// own choices are left out with the names, constants and plans.
+func (v *Violation) id() string {
+	var queries []string
+	for i, q := range v.Case.Queries {
+		queries = append(queries, skeleton(q, v.Case.Trees[i].Skeleton()))
+	}
+	slices.Sort(queries)
+	name := ""
+	if v.Check.Relation != nil {
+		name = v.Check.Relation.Name
+	}
+	sum := sha256.Sum256(fmt.Appendln(nil, v.Kind(), name, v.Case.GetDiscardsRawData(), v.Case.GetRetainsResults(), strings.Join(queries, "\n")))
+	return hex.EncodeToString(sum[:4])
+}
+
+func skeleton(q *pb.Query, text string) string {
+	return fmt.Sprint(int32(q.GetLanguage()), text, workload.IsExact(q.GetAccuracy()), q.GetMaxLatencyMs() > 0, q.GetPhaseMs() > 0, q.GetRange() != nil)
+}

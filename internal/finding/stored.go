@@ -1,0 +1,94 @@
+package finding
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/planfuzz/planfuzz/internal/jsonfile"
+	"github.com/planfuzz/planfuzz/internal/relation"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// FormatVersion is that of the check files that are written.
+const FormatVersion = 1
+
+// A Stored check is self-contained. It holds the requests themselves and not the
+// recipe, so it means the same after the relations have changed.
+type Stored struct {
+	ID        string
+	Relation  *relation.Relation
+	Kind      Kind
+	Planner   Maker
+	Options   *pb.Options
+	Tolerance relation.Tolerance
+	Check     *relation.Check
+}
+
+// A Maker is the planner that a finding was made on. Its command is not stored.
+type Maker struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	BuiltIn bool   `json:"built_in"`
+}
+
+type checkFile struct {
+	FormatVersion int                              `json:"format_version"`
+	ID            string                           `json:"id"`
+	Relation      string                           `json:"relation"`
+	Kind          Kind                             `json:"kind"`
+	Planner       Maker                            `json:"planner"`
+	Options       jsonfile.Message[*pb.Options]    `json:"options"`
+	Tolerance     relation.Tolerance               `json:"tolerance"`
+	Base          jsonfile.Message[*pb.Workload]   `json:"base"`
+	Related       jsonfile.Message[*pb.Workload]   `json:"related,omitzero"`
+	Derivation    jsonfile.Message[*pb.Derivation] `json:"derivation,omitzero"`
+	FarCheaper    bool                             `json:"far_cheaper,omitzero"`
+}
+
+// Marshal returns the check file.
+func (s Stored) Marshal() ([]byte, error) {
+	return jsonfile.Encode(checkFile{
+		FormatVersion, s.ID, s.Relation.Name, s.Kind, s.Planner, jsonfile.Of(s.Options), s.Tolerance,
+		jsonfile.Of(s.Check.Base), jsonfile.Of(s.Check.Related), jsonfile.Of(s.Check.Derivation),
+		s.Check.FarCheaper,
+	})
+}
+
+// Load reads a check file.
+func Load(path string) (*Stored, error) {
+	text, err := jsonfile.Read(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	stored, err := parseStored(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return stored, nil
+}
+
+func parseStored(text []byte) (*Stored, error) {
+	var file checkFile
+	err := jsonfile.Decode(text, &file)
+	switch {
+	case file.FormatVersion > FormatVersion:
+		return nil, fmt.Errorf("format version %d is newer than this program, which reads %d", file.FormatVersion, FormatVersion)
+	case err != nil:
+		return nil, err
+	case file.FormatVersion < 1 || len(file.Base.Value.GetQueries()) == 0:
+		return nil, errors.New("not a check file: it needs a format_version and a base workload")
+	}
+	r, err := relation.Named(file.Relation)
+	if err != nil {
+		return nil, err
+	}
+	check := &relation.Check{Base: file.Base.Value}
+	if file.Related.Value != nil || file.Kind == KindViolation {
+		check = &relation.Check{Relation: r, Base: file.Base.Value, Related: file.Related.Value, Derivation: file.Derivation.Value, FarCheaper: file.FarCheaper}
+		if len(check.Related.GetQueries()) == 0 || (r.Expect == relation.Reuses) != (check.Derivation != nil) {
+			return nil, fmt.Errorf("the related workload or the derivation does not fit %s", r.Name)
+		}
+	}
+	return &Stored{file.ID, r, file.Kind, file.Planner, cmp.Or(file.Options.Value, &pb.Options{}), file.Tolerance, check}, nil
+}

@@ -1,0 +1,64 @@
+// Package lang is how the fuzzer sees a query in any language: as aggregation
+// sites that can be edited and spelled again.
+//
+//	histogram_quantile(0.9, sum by (le, job) (rate(x{env="prod"}[5m]))) > 1
+//	└─ a site ───────────── └─ a site ────────────────────────────────┘┘
+//	                        source x, filter env, keys le and job, window 5m, sum
+//
+// Relations, mutation and shrinking are written once against this package. Its
+// subpackages find the sites in real parse trees.
+package lang
+
+import (
+	"math/rand/v2"
+
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A Language reads and writes queries.
+type Language interface {
+	Parse(text string) (Query, error)
+	// NewSource invents the nth source of a case.
+	NewSource(r *rand.Rand, n int, features Features) *pb.Source
+	// Generate writes a query over some of the sources, which all pass CanQuery.
+	Generate(r *rand.Rand, sources []*pb.Source, features Features) string
+	CanQuery(*pb.Source) bool
+	// Trivial writes the simplest aggregate of a source.
+	Trivial(*pb.Source) string
+}
+
+// A Query is a parsed query. It is never changed, and is safe to share.
+type Query interface {
+	// Sites lists the parts that could stand as queries of their own, with the
+	// same answers that they give in place. Outer sites come first.
+	Sites() []Site
+	// Reads lists each use of a named source.
+	Reads() []Read
+	// Rename spells the query with other names. It fails if the query reads a
+	// source that it does not name, or if the result would mean something else.
+	Rename(Renaming) (string, bool)
+	// Wrap spells an operator around the whole query, if the language has one.
+	Wrap(operator pb.Operator, k int) (string, bool)
+	// Simpler lists smaller queries, big cuts first, other than those that an
+	// edit of a site gives. Not all need parse.
+	Simpler() []string
+	// Skeleton is the query's structure, without names or constants.
+	Skeleton() string
+}
+
+// A Read is what one use of a source shows about it.
+type Read struct {
+	Source  string
+	Counter bool
+	Labels  []Mention
+}
+
+// A Mention is one use of a label or column.
+type Mention struct {
+	Label string
+	// Values is set if the query selects just these.
+	Values []string
+}
+
+// A Renaming maps old names to new ones. Names that it lacks stay.
+type Renaming struct{ Sources, Labels map[string]string }

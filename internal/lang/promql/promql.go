@@ -1,0 +1,68 @@
+// Package promql finds, edits, generates and shrinks PromQL queries.
+package promql
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/parse"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// Language is PromQL.
+type Language struct{}
+
+type query struct {
+	text  string
+	tree  parser.Expr
+	sites []lang.Site
+}
+
+// Parse reads one expression.
+func (Language) Parse(text string) (lang.Query, error) {
+	tree, err := parse.PromQL(text)
+	if err != nil {
+		return nil, err
+	}
+	q := &query{text: text, tree: tree}
+	q.findSites(tree)
+	return q, nil
+}
+
+func (q *query) Sites() []lang.Site { return q.sites }
+
+func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
+	if q.tree.Type() != parser.ValueTypeVector {
+		return "", false
+	}
+	if operator == pb.Operator_OPERATOR_TOP_K {
+		return fmt.Sprintf("topk(%d, %s)", k, q.spell(q.tree)), true
+	}
+	return "max(" + q.spell(q.tree) + ")", true
+}
+
+// spell returns a node as the query spells it.
+func (q *query) spell(node parser.Node) string {
+	at := node.PositionRange()
+	if text := q.text[at.Start:at.End]; !strings.ContainsAny(text, "#\n") {
+		return text
+	}
+	return node.String() // on one line, and with no comment to swallow what follows
+}
+
+// replace returns the query with text in place of node.
+func (q *query) replace(node parser.Node, text string) string {
+	at := node.PositionRange()
+	return q.text[:at.Start] + text + q.text[at.End:]
+}
+
+// visit calls f for node and all that is under it, outermost first.
+func visit(node parser.Node, f func(parser.Node)) {
+	f(node)
+	for child := range parser.ChildrenIter(node) {
+		visit(child, f)
+	}
+}

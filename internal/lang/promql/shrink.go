@@ -1,0 +1,126 @@
+package promql
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/planfuzz/planfuzz/internal/parse"
+)
+
+func (q *query) Simpler() (simpler []string) {
+	if strings.Contains(q.text, "\n") {
+		simpler = append(simpler, q.tree.String())
+	}
+	visit(q.tree, func(node parser.Node) {
+		for _, text := range q.standIns(node) {
+			simpler = append(simpler, q.replace(node, text))
+		}
+	})
+	return simpler
+}
+
+// standIns lists simpler spellings that could take a node's place.
+func (q *query) standIns(node parser.Node) (texts []string) {
+	for child := range parser.ChildrenIter(node) {
+		if _, inRange := node.(*parser.MatrixSelector); !inRange && !isLiteral(child) {
+			texts = append(texts, q.instant(child))
+		}
+	}
+	switch n := node.(type) {
+	case *parser.VectorSelector:
+		for _, selector := range simplerSelectors(n) {
+			texts = append(texts, selector.String())
+		}
+	case *parser.MatrixSelector:
+		for _, selector := range simplerSelectors(n.VectorSelector.(*parser.VectorSelector)) {
+			texts = append(texts, (&parser.MatrixSelector{VectorSelector: selector, Range: n.Range}).String())
+		}
+	case *parser.Call:
+		if i := slices.IndexFunc(n.Args, isRange); i >= 0 && n.Func.Name != "sum_over_time" {
+			texts = append(texts, "sum_over_time("+q.spell(n.Args[i])+")")
+		}
+	case *parser.AggregateExpr:
+		if n.Without {
+			by := *n
+			by.Without = false
+			texts = append(texts, by.String())
+		}
+		if n.Op == parser.BOTTOMK {
+			top := *n
+			top.Op = parser.TOPK
+			texts = append(texts, top.String())
+		}
+	}
+	return texts
+}
+
+func isLiteral(node parser.Node) bool {
+	switch node.(type) {
+	case *parser.NumberLiteral, *parser.StringLiteral:
+		return true
+	}
+	return false
+}
+
+func isRange(expr parser.Expr) bool { return expr.Type() == parser.ValueTypeMatrix }
+
+// instant spells what a range is a range of, or else the node.
+func (q *query) instant(node parser.Node) string {
+	switch n := node.(type) {
+	case *parser.MatrixSelector:
+		return n.VectorSelector.String()
+	case *parser.SubqueryExpr:
+		return q.spell(n.Expr)
+	}
+	return q.spell(node)
+}
+
+// simplerSelectors drops modifiers and matchers, also where no site can.
+func simplerSelectors(selector *parser.VectorSelector) (simpler []*parser.VectorSelector) {
+	if modifiers(selector) != "" {
+		simpler = append(simpler, &parser.VectorSelector{Name: selector.Name, LabelMatchers: selector.LabelMatchers})
+	}
+	for i, m := range selector.LabelMatchers {
+		if m.Name != nameLabel {
+			fewer := *selector
+			fewer.LabelMatchers = slices.Concat(selector.LabelMatchers[:i], selector.LabelMatchers[i+1:])
+			simpler = append(simpler, &fewer)
+		}
+	}
+	return simpler
+}
+
+func (q *query) Skeleton() string { return skeleton(q.tree) }
+
+func skeleton(node parser.Node) string {
+	var head string
+	switch n := node.(type) {
+	case *parser.ParenExpr:
+		return skeleton(parse.Unparen(n))
+	case *parser.VectorSelector:
+		var kinds []string
+		for _, m := range n.LabelMatchers {
+			kinds = append(kinds, m.Type.String())
+		}
+		slices.Sort(kinds)
+		return fmt.Sprint(kinds, modifiers(n) != "")
+	case *parser.MatrixSelector:
+		head = "range"
+	case *parser.SubqueryExpr:
+		head = "subquery"
+	case *parser.AggregateExpr:
+		head = fmt.Sprint(n.Op, n.Without, len(n.Grouping))
+	case *parser.BinaryExpr:
+		head = n.Op.String()
+	case *parser.Call:
+		head = n.Func.Name
+	}
+	var children []string
+	for child := range parser.ChildrenIter(node) {
+		children = append(children, skeleton(child))
+	}
+	return head + "(" + strings.Join(children, ",") + ")"
+}

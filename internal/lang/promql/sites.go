@@ -1,0 +1,171 @@
+package promql
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/parse"
+)
+
+const nameLabel = "__name__"
+
+// statistics is keyed by an aggregation, or a range function less "_over_time".
+var statistics = map[string]lang.Statistic{
+	"sum": lang.Sum, "count": lang.Count, "avg": lang.Average, "min": lang.Min, "max": lang.Max,
+	"stddev": lang.Spread, "stdvar": lang.Spread, "quantile": lang.Quantile,
+	"rate": lang.Rate, "increase": lang.Rate, "delta": lang.Rate, "last": lang.Latest,
+	"topk": lang.TopK, "bottomk": lang.TopK,
+}
+
+// A syntax is where a site is in its query.
+type syntax struct {
+	query    *query
+	node     parser.Expr
+	original lang.Site
+	// These are the site's layers, from the outside in. Any may be missing.
+	aggregate *parser.AggregateExpr
+	call      *parser.Call
+	selector  *parser.VectorSelector
+	// input is what a site with no selector works on.
+	input parser.Expr
+}
+
+func (q *query) findSites(node parser.Node) {
+	if _, ok := node.(*parser.SubqueryExpr); ok {
+		return // what is inside is evaluated at other times than the query
+	}
+	expr, _ := node.(parser.Expr)
+	if s := (&syntax{query: q, node: expr}); s.read() {
+		s.original.Syntax = s
+		q.sites = append(q.sites, s.original)
+		if s.input != nil {
+			q.findSites(s.input)
+		}
+		return
+	}
+	if _, ok := node.(*parser.MatrixSelector); ok {
+		return
+	}
+	for child := range parser.ChildrenIter(node) {
+		q.findSites(child)
+	}
+}
+
+// read fills in s, and reports whether its node is a site.
+func (s *syntax) read() bool {
+	site := &s.original
+	switch e := s.node.(type) {
+	case *parser.AggregateExpr:
+		param, constant := number(e.Param)
+		if site.Stat = statistics[e.Op.String()]; site.Stat == lang.None || e.Param != nil && !constant {
+			return false
+		}
+		s.aggregate, site.Keys, site.Without = e, e.Grouping, e.Without
+		if site.Stat == lang.TopK {
+			s.input, site.K = e.Expr, int(min(param, 1e9))
+			return site.K >= 1
+		}
+		if site.Inner = s.readSeries(parse.Unparen(e.Expr)); site.Inner == lang.None {
+			s.input = e.Expr
+		}
+		site.Rank = param
+		return true
+	case *parser.Call:
+		if e.Func.Name == "histogram_quantile" {
+			rank, constant := number(e.Args[0])
+			s.input, site.Stat, site.Rank = e.Args[1], lang.BucketQuantile, rank
+			return constant
+		}
+	}
+	site.Stat, site.PerSeries = s.readSeries(s.node), true
+	return site.Stat != lang.None
+}
+
+// readSeries reads a selector, or a function of one's range that keeps its series
+// apart. It returns the statistic of each series.
+func (s *syntax) readSeries(expr parser.Expr) lang.Statistic {
+	if selector, ok := expr.(*parser.VectorSelector); ok && s.readSelector(selector) {
+		return lang.Latest
+	}
+	call, ok := expr.(*parser.Call)
+	if !ok || call.Func.Name == "absent_over_time" {
+		return lang.None
+	}
+	var matrix *parser.MatrixSelector
+	for _, arg := range call.Args {
+		if m, ok := parse.Unparen(arg).(*parser.MatrixSelector); ok {
+			matrix = m
+		} else if _, constant := number(arg); !constant {
+			return lang.None
+		}
+	}
+	if matrix == nil || !s.readSelector(matrix.VectorSelector.(*parser.VectorSelector)) {
+		return lang.None
+	}
+	s.call, s.original.Window = call, matrix.Range
+	s.original.Rank, _ = number(call.Args[0])
+	if stat := statistics[strings.TrimSuffix(call.Func.Name, "_over_time")]; stat != lang.None {
+		return stat
+	}
+	return lang.Other
+}
+
+func (s *syntax) readSelector(selector *parser.VectorSelector) bool {
+	source := sourceOf(selector)
+	if source == "" || selector.Anchored || selector.Smoothed {
+		return false
+	}
+	s.selector, s.original.Source = selector, source
+	for _, m := range selector.LabelMatchers {
+		if m.Name != nameLabel {
+			s.original.Filters = append(s.original.Filters, filterOf(m))
+		}
+	}
+	return true
+}
+
+// sourceOf returns the one metric that a selector names, or "".
+func sourceOf(selector *parser.VectorSelector) (name string) {
+	for _, m := range selector.LabelMatchers {
+		if m.Name != nameLabel {
+			continue
+		}
+		if m.Type != labels.MatchEqual || name != "" {
+			return ""
+		}
+		name = m.Value
+	}
+	return name
+}
+
+func filterOf(m *labels.Matcher) lang.Filter {
+	f := lang.Filter{Label: m.Name, Text: m.String()}
+	if f.Values = listed(m); f.Values == nil {
+		f.Passes = m.Matches
+	}
+	return f
+}
+
+// listed returns the only values that m matches, or nil.
+func listed(m *labels.Matcher) []string {
+	switch m.Type {
+	case labels.MatchEqual:
+		return []string{m.Value}
+	case labels.MatchRegexp:
+		return slices.Compact(slices.Sorted(slices.Values(m.SetMatches())))
+	default:
+		return nil
+	}
+}
+
+func number(expr parser.Expr) (float64, bool) {
+	n, ok := parse.Unparen(expr).(*parser.NumberLiteral)
+	if !ok {
+		return 0, false
+	}
+	return n.Val, true
+}

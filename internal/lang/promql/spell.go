@@ -1,0 +1,156 @@
+package promql
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/parse"
+)
+
+var operators = map[lang.Statistic]string{
+	lang.Sum: "sum", lang.Count: "count", lang.Average: "avg", lang.Min: "min", lang.Max: "max",
+	lang.Spread: "stddev", lang.Quantile: "quantile",
+}
+
+func (s *syntax) InPlace(site lang.Site) string { return s.query.replace(s.node, s.Alone(site)) }
+
+func (s *syntax) Alone(site lang.Site) string {
+	switch {
+	case site.Stat == lang.BucketQuantile:
+		return "histogram_quantile(" + spellNumber(site.Rank) + ", " + s.query.spell(s.input) + ")"
+	case s.aggregate == nil:
+		return s.series(site, site.Stat != s.original.Stat || site.Stat == lang.Quantile)
+	}
+	operator, param := s.aggregate.Op.String(), ""
+	if site.Stat != s.original.Stat {
+		operator = operators[site.Stat]
+	}
+	switch site.Stat {
+	case lang.Quantile:
+		param = spellNumber(site.Rank) + ", "
+	case lang.TopK:
+		param = strconv.Itoa(site.K) + ", "
+	default:
+	}
+	if s.input != nil {
+		return operator + grouping(site.Keys, site.Without) + "(" + param + s.query.spell(s.input) + ")"
+	}
+	return operator + grouping(site.Keys, site.Without) + "(" + param + s.series(site, false) + ")"
+}
+
+// series spells the site's selector and range function. The function is the
+// original one unless it must be spelled from the site's own statistic.
+func (s *syntax) series(site lang.Site, ownStatistic bool) string {
+	text := spellSelector(site.Source, site.Filters)
+	if s.call == nil {
+		return text + modifiers(s.selector)
+	}
+	text += "[" + spellDuration(site.Window) + "]" + modifiers(s.selector)
+	if ownStatistic {
+		return overTime(site.Stat, site.Rank, text)
+	}
+	args := make([]string, len(s.call.Args))
+	for i, arg := range s.call.Args {
+		if args[i] = text; parse.Unparen(arg).Type() != parser.ValueTypeMatrix {
+			args[i] = arg.String()
+		}
+	}
+	return s.call.Func.Name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func overTime(stat lang.Statistic, rank float64, matrix string) string {
+	if stat == lang.Quantile {
+		matrix = spellNumber(rank) + ", " + matrix
+	}
+	return operators[stat] + "_over_time(" + matrix + ")"
+}
+
+// modifiers spells a selector's @ and offset.
+func modifiers(selector *parser.VectorSelector) string {
+	if selector.OriginalOffset == 0 && selector.Timestamp == nil && selector.StartOrEnd == 0 {
+		return ""
+	}
+	bare := *selector
+	bare.Name, bare.LabelMatchers = "", nil
+	return bare.String()
+}
+
+func spellSelector(source string, filters []lang.Filter) string {
+	var matchers []string
+	if !isBareName(source) {
+		source, matchers = "", []string{strconv.Quote(source)}
+	}
+	for _, f := range filters {
+		matchers = append(matchers, spellFilter(f))
+	}
+	if len(matchers) == 0 {
+		return source
+	}
+	return source + "{" + strings.Join(matchers, ", ") + "}"
+}
+
+// isBareName reports whether a metric's name needs no quotes: it must not be a
+// keyword or a number, such as `on` or `inf`.
+func isBareName(name string) bool {
+	if !model.LegacyValidation.IsValidMetricName(name) {
+		return false
+	}
+	var item parser.Item
+	parser.Lex(name).NextItem(&item)
+	return item.Typ == parser.IDENTIFIER || item.Typ == parser.METRIC_IDENTIFIER
+}
+
+func spellFilter(f lang.Filter) string {
+	switch {
+	case f.Text != "":
+		return f.Text
+	case len(f.Values) == 1:
+		return spellMatcher(f.Label, labels.MatchEqual, f.Values[0])
+	default:
+		return spellMatcher(f.Label, labels.MatchRegexp, alternatives(f.Values))
+	}
+}
+
+func spellMatcher(label string, kind labels.MatchType, value string) string {
+	return spellLabel(label) + kind.String() + strconv.Quote(value)
+}
+
+func alternatives(values []string) string {
+	quoted := make([]string, len(values))
+	for i, v := range values {
+		quoted[i] = regexp.QuoteMeta(v)
+	}
+	return strings.Join(quoted, "|")
+}
+
+func spellLabel(label string) string {
+	if model.LegacyValidation.IsValidLabelName(label) {
+		return label
+	}
+	return strconv.Quote(label)
+}
+
+func grouping(keys []string, without bool) string {
+	if len(keys) == 0 && !without {
+		return ""
+	}
+	spelled := make([]string, len(keys))
+	for i, key := range keys {
+		spelled[i] = spellLabel(key)
+	}
+	if without {
+		return " without (" + strings.Join(spelled, ", ") + ") "
+	}
+	return " by (" + strings.Join(spelled, ", ") + ") "
+}
+
+func spellNumber(n float64) string { return strconv.FormatFloat(n, 'g', -1, 64) }
+
+func spellDuration(d time.Duration) string { return model.Duration(d).String() }

@@ -1,0 +1,101 @@
+package relation
+
+import (
+	"math/rand/v2"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A Recipe makes a check from a case, and makes it anew from a smaller one.
+type Recipe struct {
+	// Relation is nil for a probe, which only asks the planner to plan the case.
+	Relation *Relation
+	// Target is the query that the relation is applied to.
+	Target int
+	// Choice settles which site, key and constant the relation picks.
+	Choice uint64
+}
+
+// Recipe returns the recipe for one query of a case, given the case's own choice.
+func (r *Relation) Recipe(target int, caseChoice uint64) Recipe {
+	return Recipe{r, target, rand.NewPCG(caseChoice^xxhash.Sum64String(r.Name), uint64(target)).Uint64()}
+}
+
+// A Check is the requests of one relation on one case.
+type Check struct {
+	// A probe has only Base.
+	Relation      *Relation
+	Base, Related *pb.Workload
+
+	// Derivation is set for reuse: how Related's last query follows from Base.
+	Derivation *pb.Derivation
+	// FarCheaper is set if the facts say that the derivation reads far less than
+	// that query would alone. Only then can a planner with no Price be judged.
+	FarCheaper bool
+	// Shape is the statistic of the site that was edited, to bucket violations by.
+	Shape lang.Statistic
+}
+
+// Added returns q′.
+func (c *Check) Added() *pb.Query { return c.Related.GetQueries()[len(c.Related.GetQueries())-1] }
+
+// Alone returns the workload of just q′.
+func (c *Check) Alone() *pb.Workload { return workload.WithQueries(c.Related, c.Added()) }
+
+// Derive returns the check, or nil if the relation does not apply.
+func (r Recipe) Derive(w workload.Parsed) *Check {
+	t := target{w, r.Target, w.Queries[r.Target], r.Choice}
+	switch {
+	case r.Relation == nil:
+		return &Check{Base: w.Workload}
+	case r.Relation.reuse != nil:
+		if reuse := r.Relation.reuse(t); reuse != nil {
+			return reuse.check(r.Relation, t)
+		}
+	default:
+		if change := r.Relation.change(t); change != nil {
+			return &Check{Relation: r.Relation, Base: change.base, Related: change.related}
+		}
+	}
+	return nil
+}
+
+type change struct{ base, related *pb.Workload }
+
+// A reuse is q′ and its derivation.
+type reuse struct {
+	added *pb.Query
+	// from is the site that is tapped, or nil for the whole target.
+	from  *lang.Site
+	tap   pb.Tap
+	steps []*pb.Step
+	// base and inputs are set only if the case itself is not the base.
+	base   *pb.Workload
+	inputs []*pb.Input
+
+	farCheaper bool
+}
+
+func (r *reuse) check(relation *Relation, t target) *Check {
+	c := &Check{Relation: relation, Base: r.base, FarCheaper: r.farCheaper}
+	c.Derivation = &pb.Derivation{Inputs: r.inputs, Tap: r.tap, Steps: r.steps}
+	if r.from != nil {
+		c.Shape = r.from.Stat
+	}
+	if r.base == nil {
+		input := &pb.Input{Query: uint32(t.index)}
+		if r.from != nil {
+			input.Site = r.from.Alone()
+		}
+		if input.GetSite() == t.query.GetText() {
+			input.Site = ""
+		}
+		c.Base, c.Derivation.Inputs = t.Workload, []*pb.Input{input}
+	}
+	c.Related = workload.Add(c.Base, r.added)
+	return c
+}

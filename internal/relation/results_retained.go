@@ -1,0 +1,26 @@
+package relation
+
+import (
+	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// base:    sum_over_time(x[5m]), with nothing kept between evaluations
+// related: the same, with results kept
+//
+// A planner that may keep results can still choose not to.
+var resultsRetained = &Relation{
+	Name:    "results-retained",
+	Change:  "query-time results may be kept between evaluations",
+	Miss:    "Allowing results to be kept makes the plan dearer",
+	Expect:  DoesNotRise,
+	PerCase: true,
+	needs:   []pb.Fact{pb.Fact_FACT_RESULT_RETENTION},
+	change: func(t target) *change {
+		dropped, kept := t.Workload, workload.Copy(t.Workload)
+		if kept.RetainsResults = !t.GetRetainsResults(); t.GetRetainsResults() {
+			dropped, kept = kept, dropped
+		}
+		return &change{dropped, kept}
+	},
+}

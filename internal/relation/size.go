@@ -1,0 +1,65 @@
+package relation
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/workload"
+)
+
+// Reuse is not always cheaper: filtering a huge result can cost more than a
+// narrow scan. With no witness to settle that, these rough sizes decide whether a
+// relation is posed. A fact that is missing counts against posing it.
+
+func farLess(derivation, alone float64) bool { return alone > 0 && derivation*10 <= alone }
+
+// rows is how much raw data a site reads, or 0 if the facts do not say.
+func (t target) rows(site lang.Site) float64 {
+	source := workload.Source(t.Workload, site.Source)
+	rows, perSecond := float64(cmp.Or(uint64(source.GetSeriesCount()), source.GetRowsHeld())), source.GetRowsPerSecond()
+	if source.GetSeriesCount() > 0 && source.GetSampleIntervalMs() > 0 {
+		perSecond = 1000 * rows / float64(source.GetSampleIntervalMs())
+	}
+	if site.Window > 0 {
+		rows = perSecond * site.Window.Seconds()
+	}
+	return rows * t.share(site)
+}
+
+// share is the fraction of its source that a site's lists of values keep.
+func (t target) share(site lang.Site) float64 {
+	share := 1.0
+	for _, f := range site.Filters {
+		if n := workload.Column(workload.Source(t.Workload, site.Source), f.Label).GetDistinctValues(); f.Values != nil && n > 0 {
+			share *= min(1, float64(len(f.Values))/float64(n))
+		}
+	}
+	return share
+}
+
+// groups is how many rows a site returns, or +Inf if the facts do not say.
+func (t target) groups(site lang.Site) float64 {
+	source := workload.Source(t.Workload, site.Source)
+	series := cmp.Or(float64(source.GetSeriesCount())*t.share(site), math.Inf(1))
+	if site.PerSeries || site.Without || source == nil {
+		return series
+	}
+	groups := 1.0
+	for _, key := range site.Keys {
+		values, _ := site.Listed(key)
+		groups *= cmp.Or(float64(len(values)), float64(workload.Column(source, key).GetDistinctValues()), math.Inf(1))
+	}
+	return min(groups, series)
+}
+
+// dwarfsItsResult reports whether the target reads far more than it returns.
+func (t target) dwarfsItsResult() bool {
+	var rows, groups float64
+	for _, site := range t.Trees[t.index].Sites() {
+		if site.Source != "" {
+			rows, groups = rows+t.rows(site), groups+t.groups(site)
+		}
+	}
+	return farLess(groups, rows)
+}

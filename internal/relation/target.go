@@ -1,0 +1,102 @@
+package relation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A target is the query of a case that a relation is applied to.
+type target struct {
+	workload.Parsed
+	index  int
+	query  *pb.Query
+	choice uint64
+}
+
+// read is the reuse in which q′ has q's own answer.
+func read(added *pb.Query) *reuse {
+	return &reuse{added: added, tap: pb.Tap_TAP_RESULT, farCheaper: true}
+}
+
+// derive is the reuse in which q′ is an edited site, as a query of its own.
+func (t target) derive(from, to lang.Site, tap pb.Tap, steps ...*pb.Step) *reuse {
+	reads := t.groups(from)
+	if tap != pb.Tap_TAP_RESULT && from.Stat.KeepsValues() && len(from.Keys) != len(to.Keys) {
+		reads = t.rows(from) // a planner that keeps values must merge them all
+	}
+	return &reuse{added: workload.Respell(t.query, to.Alone()), from: &from, tap: tap, steps: steps, farCheaper: farLess(reads, t.rows(to))}
+}
+
+// atSite returns what apply makes of one of the target's sites, or nil if it
+// applies to none.
+func (t target) atSite(apply func(lang.Site) *reuse) *reuse {
+	sites := t.Trees[t.index].Sites()
+	for i := range sites {
+		if r := apply(sites[(uint64(i)+t.choice>>32)%uint64(len(sites))]); r != nil {
+			return r
+		}
+	}
+	return nil
+}
+
+// changed is the change that puts q in the target's place.
+func (t target) changed(q *pb.Query) *change {
+	return &change{t.Workload, workload.Replace(t.Workload, t.index, q)}
+}
+
+// pick returns one of the options.
+func pick[T any](t target, options ...T) T { return options[t.choice%uint64(len(options))] }
+
+// shuffled orders names by a hash. Unlike a pick by position, the first stays
+// first when shrinking takes others away.
+func (t target) shuffled(names []string) []string {
+	rank := func(name string) uint64 { return (xxhash.Sum64String(name) ^ t.choice) * 0x9e3779b97f4a7c15 }
+	names = slices.Clone(names)
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return names
+}
+
+// columns returns the labels of a site's source that it does or does not group by.
+func (t target) columns(site lang.Site, keys bool) (columns []*pb.Column) {
+	source := workload.Source(t.Workload, site.Source)
+	var names []string
+	for _, c := range lang.KeyColumns(source) {
+		if site.GroupsBy(c.GetName()) == keys && c.GetDistinctValues() != 1 {
+			names = append(names, c.GetName())
+		}
+	}
+	for _, name := range t.shuffled(names) {
+		columns = append(columns, workload.Column(source, name))
+	}
+	return columns
+}
+
+// values returns values of a column that the site selects. Those that the
+// workload's own queries use come first.
+func (t target) values(site lang.Site, column *pb.Column) []string {
+	label := column.GetName()
+	if listed, ok := site.Listed(label); ok {
+		return t.shuffled(listed)
+	}
+	var used []string
+	for _, tree := range t.Trees {
+		for _, other := range tree.Sites() {
+			if listed, _ := other.Listed(label); other.Source == site.Source {
+				used = append(used, listed...)
+			}
+		}
+	}
+	var values []string
+	for _, v := range slices.Concat(t.shuffled(used), t.shuffled(lang.Values(column))) {
+		if site.Allows(label, v) && !slices.Contains(values, v) {
+			values = append(values, v)
+		}
+	}
+	return values
+}

@@ -1,0 +1,232 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planfuzz/planfuzz/internal/finding"
+	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/render"
+	"github.com/planfuzz/planfuzz/internal/supervisor"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+func title(f *finding.Finding) string {
+	if f.Outcome.Failure == nil {
+		return f.Relation.Miss
+	}
+	does := map[supervisor.Kind]string{supervisor.Crash: "crashes", supervisor.Hang: "hangs", supervisor.BadReply: "replies with nonsense"}
+	if f.Outcome.Blamed == nil {
+		return "The planner " + does[f.Outcome.Failure.Kind] + " when it prices a witness"
+	}
+	return "The planner " + does[f.Outcome.Failure.Kind] + " on a workload of " + count(f.Queries(), "query", "queries")
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
+
+// draft is a bug report that can be pasted into a tracker as it is.
+func (r *Report) draft(f *finding.Finding) string {
+	p := &page{}
+	p.paragraph("# %s", title(f))
+	if failure := f.Outcome.Failure; failure != nil {
+		p.paragraph("It did so as the only request to a new process: %s.", code(failure.Detail))
+		writeWorkloads(p, f.Check)
+		if failure.Stderr != "" {
+			p.paragraph("## The end of its standard error")
+			p.block("text", failure.Stderr)
+		}
+	} else {
+		p.paragraph("%s", strings.TrimSpace(claim(f)+" "+r.diagnosis(f)))
+		writeWorkloads(p, f.Check)
+		r.writeCosts(p, f)
+		writePlans(p, f)
+	}
+	r.writeCommands(p, f)
+	p.paragraph("---")
+	p.paragraph("%s. Found by planfuzz: finding `%s`, relation `%s`, %s, case %d of seed %d. It stands for %s.%s",
+		r.plannerText(), f.ID, f.Relation.Name, f.Outcome.Evidence, f.CaseNumber, r.Seed, count(f.Count, "check", "checks"),
+		map[bool]string{false: " It was not shrunk to the end."}[f.Minimal])
+	return p.text()
+}
+
+func claim(f *finding.Finding) string {
+	if f.Check.Derivation == nil {
+		return fmt.Sprintf("When %s, the cost must %s. It goes from %s to %s.", f.Relation.Change, f.Relation.Expect,
+			render.Cost(relation.Cost(f.Outcome.Replies.Base)), render.Cost(relation.Cost(f.Outcome.Replies.Related)))
+	}
+	claim := fmt.Sprintf("The added query q′ is %s. To answer it, a planner can %s. ", f.Relation.Change, f.Relation.Derivation)
+	switch {
+	case f.Outcome.Replies.Witness == nil:
+		return claim + "This one charges for it as if it could not. It cannot price a witness, so the miss is likely and not proven."
+	case math.IsInf(f.Outcome.Excess, 1):
+		return claim + "This one can price that plan, yet says that there is none."
+	default:
+		return claim + fmt.Sprintf("This one prices that plan %s lower than the plan that it chose.", render.Cost(f.Outcome.Excess))
+	}
+}
+
+func (r *Report) diagnosis(f *finding.Finding) string {
+	strongest := code(r.Description.GetStrongestSearch())
+	switch f.Diagnosis {
+	case finding.SearchMiss:
+		return "It is a **search miss**: the search " + strongest + " gets it right."
+	case finding.MissingRule:
+		return "It is a **missing rule**: the strongest search, " + strongest + ", does no better."
+	default:
+		return ""
+	}
+}
+
+func writeWorkloads(p *page, check *relation.Check) {
+	p.paragraph("## Workload")
+	switch {
+	case check.Related == nil:
+		p.block("text", describe(check.Base, nil))
+	case check.Derivation != nil:
+		roles := map[int]string{len(check.Base.GetQueries()): "q′, added"}
+		for _, input := range check.Derivation.GetInputs() {
+			roles[int(input.GetQuery())] = "q"
+		}
+		p.block("text", describe(check.Related, roles))
+		if site := check.Derivation.GetInputs()[0].GetSite(); site != "" {
+			p.paragraph("q′ is derived from the part %s of q.", code(site))
+		}
+	default:
+		p.paragraph("Base:")
+		p.block("text", describe(check.Base, nil))
+		p.paragraph("Related:")
+		p.block("text", describe(check.Related, nil))
+	}
+}
+
+// describe spells a workload: its queries, then its facts.
+func describe(w *pb.Workload, roles map[int]string) string {
+	var b strings.Builder
+	for i, q := range w.GetQueries() {
+		role := ""
+		if roles[i] != "" {
+			role = " (" + roles[i] + ")"
+		}
+		fmt.Fprintf(&b, "query %d%s: %s\n    %s\n", i+1, role, render.Requirements(q), strings.ReplaceAll(q.GetText(), "\n", "\n    "))
+	}
+	for _, s := range w.GetSources() {
+		fmt.Fprintf(&b, "%s: %s\n", s.GetName(), strings.Join(facts(s), ", "))
+	}
+	if w.GetDiscardsRawData() {
+		b.WriteString("Raw data is not retained.\n")
+	}
+	if w.GetRetainsResults() {
+		b.WriteString("Results are retained.\n")
+	}
+	return b.String()
+}
+
+func facts(s *pb.Source) (facts []string) {
+	add := func(value float64, format string) {
+		if value > 0 {
+			facts = append(facts, fmt.Sprintf(format, value))
+		}
+	}
+	add(float64(s.GetSeriesCount()), "%.0f series")
+	add(float64(s.GetSampleIntervalMs())/1000, "sampled every %gs")
+	add(s.GetRowsPerSecond(), "%g rows a second")
+	add(float64(s.GetRowsHeld()), "%.0f rows held")
+	for _, c := range s.GetColumns() {
+		if n := c.GetDistinctValues(); n > 0 {
+			facts = append(facts, count(int(n), "value", "values")+" of "+c.GetName())
+		}
+	}
+	if facts == nil {
+		return []string{"size unknown"}
+	}
+	return facts
+}
+
+// A Figure is one named cost of a check.
+type Figure struct{ Name, Meaning, Cost string }
+
+// Figures lists the costs that a verdict rests on.
+func Figures(check *relation.Check, replies relation.Replies, judgement relation.Judgement) (figures []Figure) {
+	add := func(name, meaning string, reply *pb.Reply) {
+		if s := reply.GetStatus(); s == pb.Status_STATUS_PLANNED || s == pb.Status_STATUS_INFEASIBLE {
+			figures = append(figures, Figure{name, meaning, render.Cost(relation.Cost(reply))})
+		}
+	}
+	if check.Derivation == nil {
+		add("base", "the base workload", replies.Base)
+		add("related", "the related workload", replies.Related)
+	} else {
+		add("base", "without q′", replies.Base)
+		add("related", "with q′, as planned", replies.Related)
+		add("witness", "with q′ derived from the base's plan", replies.Witness)
+		add("alone", "q′ by itself", replies.Alone)
+		if replies.Base.GetStatus() == pb.Status_STATUS_PLANNED && replies.Related.GetStatus() == pb.Status_STATUS_PLANNED {
+			figures = append(figures, Figure{"extra", "related − base", render.Cost(replies.Related.GetCost() - replies.Base.GetCost())})
+		}
+	}
+	if judgement.Verdict == relation.Violated && !math.IsInf(judgement.Excess, 1) {
+		figures = append(figures, Figure{"excess", "what is paid for nothing", render.Cost(judgement.Excess)})
+	}
+	return figures
+}
+
+func (r *Report) writeCosts(p *page, f *finding.Finding) {
+	p.paragraph("## Costs")
+	rows := [][]string{{"Name", "Meaning", "Cost"}}
+	if unit := r.Description.GetCostUnit(); unit != "" {
+		rows[0][2] += ", in " + code(unit)
+	}
+	for _, figure := range Figures(f.Check, f.Outcome.Replies, f.Outcome.Judgement) {
+		rows = append(rows, []string{figure.Name, figure.Meaning, figure.Cost})
+	}
+	p.table(rows)
+}
+
+func writePlans(p *page, f *finding.Finding) {
+	replies, started := f.Outcome.Replies, false
+	for i, reply := range []*pb.Reply{replies.Base, replies.Related, replies.Witness} {
+		text := render.Plan(reply.GetPlan(), func(query int) string { return fmt.Sprint("query ", query+1) })
+		if text += reply.GetReason(); text == "" {
+			continue
+		}
+		if !started {
+			p.paragraph("## Plans")
+		}
+		started = true
+		p.paragraph("%s:", []string{"Base", "Related, as planned", "Witness"}[i])
+		p.block("text", text)
+	}
+}
+
+func (r *Report) writeCommands(p *page, f *finding.Finding) {
+	commands := []string{render.Command(r.replayCommand(f)...)}
+	for i, reply := range []*pb.Reply{f.Outcome.Replies.Base, f.Outcome.Replies.Related} {
+		words := slices.Clone(reply.GetCommand())
+		for w := range words {
+			words[w] = strings.ReplaceAll(words[w], "{workload}", r.path(workloadFile(f, []string{"base", "related"}[i])))
+		}
+		if len(words) > 0 {
+			commands = append(commands, render.Command(words...))
+		}
+	}
+	p.paragraph("## Reproduce")
+	p.block("sh", strings.Join(commands, "\n"))
+}
+
+func (r *Report) plannerText() string {
+	text := "Planner " + code(r.Description.GetName()+" "+r.Description.GetVersion())
+	if search := r.Options.GetSearch(); search != "" {
+		text += ", search " + code(search)
+	}
+	if off := r.Options.GetDisabledRules(); len(off) > 0 {
+		text += ", without " + code(strings.Join(off, ", "))
+	}
+	return text
+}

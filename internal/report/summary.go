@@ -1,0 +1,129 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planfuzz/planfuzz/internal/relation"
+)
+
+// How many of each the Markdown summary lists.
+const (
+	reasonsListed  = 10
+	inFlightListed = 3
+)
+
+func (r *Report) headline() string {
+	return fmt.Sprintf("%d cases, %d checks in %.2f s", r.Cases, r.Checks(), r.Elapsed.Seconds())
+}
+
+func (r *Report) markdown() string {
+	p := &page{}
+	p.paragraph("# Campaign summary")
+	p.paragraph("%s, from seed %d. %s: %s, %s, %s.", r.headline(), r.Seed, r.plannerText(),
+		count(r.Planner.Requests, "request", "requests"), count(r.Planner.CacheHits, "cache hit", "cache hits"), count(r.Planner.Restarts, "restart", "restarts"))
+	if caveats := r.caveats(); len(caveats) > 0 {
+		p.paragraph("%s", strings.Join(caveats, " "))
+	}
+	r.writeFindings(p)
+	r.writeVerdicts(p)
+	r.writeIncidents(p)
+	r.writeInput(p)
+	return p.text()
+}
+
+func (r *Report) caveats() (caveats []string) {
+	if !r.Complete {
+		caveats = append(caveats, "The campaign was cut short.")
+	}
+	if r.Abandoned > 0 {
+		caveats = append(caveats, fmt.Sprintf("The planner was still working on %s, not counted here.", count(r.Abandoned, "case", "cases")))
+	}
+	if n := len(r.Planner.Incidents); n > 0 {
+		caveats = append(caveats, fmt.Sprintf("%s of the planner did not recur, so no workload is blamed.", count(n, "failure", "failures")))
+	}
+	return caveats
+}
+
+func (r *Report) writeFindings(p *page) {
+	p.paragraph("## Findings")
+	if len(r.Findings) == 0 {
+		p.paragraph("None.")
+		return
+	}
+	rows := [][]string{{"Draft", "What", "Relation", "Evidence", "Diagnosis", "Checks", "Queries"}}
+	for _, f := range r.Findings {
+		rows = append(rows, []string{
+			fmt.Sprintf("[%s](%s)", f.ID, draftFile(f)), title(f), f.Relation.Name, string(f.Outcome.Evidence),
+			string(f.Diagnosis), strconv.Itoa(f.Count), strconv.Itoa(f.Queries()),
+		})
+	}
+	p.table(rows)
+}
+
+func (r *Report) writeVerdicts(p *page) {
+	p.paragraph("## Verdicts")
+	rows := [][]string{{"Relation", "Holds", "Violated", "Inconclusive", "Crashed"}}
+	for _, tally := range r.Relations {
+		row := []string{tally.Relation.Name}
+		for _, n := range tally.Verdicts {
+			row = append(row, strconv.Itoa(n))
+		}
+		rows = append(rows, row)
+	}
+	p.table(rows)
+	if len(r.Unsupported) > 0 {
+		p.paragraph("Not run, because the planner does not model what they change: %s.", names(r.Unsupported))
+	}
+	if reasons := r.Commonest(); len(reasons) > 0 {
+		rows = [][]string{{"Why inconclusive", "Checks"}}
+		for _, reason := range reasons[:min(len(reasons), reasonsListed)] {
+			rows = append(rows, []string{code(reason), strconv.Itoa(r.Reasons[reason])})
+		}
+		p.table(rows)
+	}
+}
+
+// Commonest lists why checks were inconclusive, the commonest reason first.
+func (r *Report) Commonest() []string {
+	return slices.SortedFunc(maps.Keys(r.Reasons), func(a, b string) int {
+		return cmp.Or(cmp.Compare(r.Reasons[b], r.Reasons[a]), cmp.Compare(a, b))
+	})
+}
+
+func names(relations []*relation.Relation) string {
+	var names []string
+	for _, r := range relations {
+		names = append(names, r.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r *Report) writeIncidents(p *page) {
+	for i, incident := range r.Planner.Incidents {
+		if i == 0 {
+			p.paragraph("## Failures that did not recur")
+		}
+		p.paragraph("### %d. %s: %s", i+1, incident.Kind, code(incident.Detail))
+		if incident.Stderr != "" {
+			p.block("text", incident.Stderr)
+		}
+		shown := incident.InFlight[:min(len(incident.InFlight), inFlightListed)]
+		p.paragraph("In flight: %s, starting with", count(len(incident.InFlight), "workload", "workloads"))
+		for _, w := range shown {
+			p.block("text", describe(w, nil))
+		}
+	}
+}
+
+func (r *Report) writeInput(p *page) {
+	if r.Input == nil {
+		return
+	}
+	p.paragraph("## Input")
+	p.block("text", strings.Join(append(r.Input.Remarks(), r.Input.Account()), "\n"))
+}

@@ -1,0 +1,80 @@
+package supervisor
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// tailBytes is how much of a planner's standard error is kept.
+const tailBytes = 8 << 10
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.text = append(t.text, p...); len(t.text) > 2*tailBytes {
+		t.text = append(t.text[:0], t.text[len(t.text)-tailBytes:]...)
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(string(t.text[max(0, len(t.text)-tailBytes):]))
+}
+
+// lastWords cuts standard error short enough for one line of an error.
+func lastWords(text string) string {
+	const most = 400
+	if i := strings.LastIndex(text, "panic: "); i >= 0 {
+		text, _, _ = strings.Cut(text[i:], "\n") // and not the end of its stack
+	}
+	text = strings.Join(strings.Fields(text), " ")
+	return text[max(0, len(text)-most):]
+}
+
+var handshakeLine = regexp.MustCompile(`\d\|\d+\|(unix|tcp)\|[^|\n]+(\|[^\n]*)?\n`)
+
+// A handshake is written a plugin's standard output, and reads as just go-plugin's
+// handshake line. It reads as empty if the output or the start-up ends without one.
+type handshake struct {
+	*io.PipeReader
+	writer  *io.PipeWriter
+	partial []byte
+	found   atomic.Bool
+}
+
+func newHandshake(startUp context.Context) *handshake {
+	h := &handshake{}
+	h.PipeReader, h.writer = io.Pipe()
+	context.AfterFunc(startUp, h.end)
+	return h
+}
+
+func (h *handshake) Write(p []byte) (int, error) {
+	if h.seen() {
+		return len(p), nil
+	}
+	h.partial = append(h.partial, p...)
+	if line := handshakeLine.Find(h.partial); line != nil {
+		h.found.Store(true)
+		_, _ = h.writer.Write(line) // it fails only if the start-up is over
+	}
+	h.partial = h.partial[max(bytes.LastIndexByte(h.partial, '\n')+1, len(h.partial)-tailBytes):]
+	return len(p), nil
+}
+
+func (h *handshake) seen() bool { return h.found.Load() }
+
+func (h *handshake) end() { _ = h.writer.Close() }

@@ -1,0 +1,250 @@
+package workload
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planfuzz/planfuzz/internal/jsonfile"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// An asapFile is ASAPPlanner's workload JSON, bare or wrapped with its tables.
+type asapFile struct {
+	Workload *asapFile
+	Tables   []table
+
+	Queries struct {
+		Language  json.RawMessage
+		Batch     []json.RawMessage `json:"query_batch"`
+		Repeating []asapQuery       `json:"repeating_queries"`
+	} `json:"query_workload"`
+	Data struct {
+		Arrival json.RawMessage
+		Sources map[string]asapSource
+	} `json:"data_workload"`
+}
+
+type asapQuery struct {
+	Query        string
+	Demand       json.RawMessage
+	Requirements struct {
+		Accuracy struct {
+			MaxError           float64 `json:"max_error"`
+			FailureProbability float64 `json:"failure_probability"`
+		}
+		MaxLatency float64 `json:"max_latency_ms"`
+	}
+	Range *struct {
+		Step float64 `json:"step_ms"`
+		Span uint64  `json:"span_ms"`
+	} `json:"range_evaluation"`
+}
+
+type asapDemand struct {
+	Fixed   float64 `json:"fixed_interval"`
+	FixedAt struct {
+		Interval float64
+		Phase    float64 `json:"evaluation_phase"`
+	} `json:"fixed_interval_at"`
+	Scheduled []float64
+	Estimated struct {
+		Rate float64 `json:"expected_rate"`
+	} `json:"estimated_rate"`
+}
+
+type asapSource struct {
+	Series         float64            `json:"series_count"`
+	SampleInterval float64            `json:"sample_interval"`
+	MetricType     string             `json:"metric_type"`
+	Distinct       map[string]float64 `json:"distinct_values_per_label"`
+	RowsHeld       float64            `json:"rows_held"`
+}
+
+func readASAP(doc document) (*draft, error) {
+	text, err := doc.asJSON()
+	if err != nil {
+		return nil, err
+	}
+	file := &asapFile{}
+	if err := jsonfile.Decode(text, file); err != nil {
+		return nil, err
+	}
+	tables := file.Tables
+	file = cmp.Or(file.Workload, file)
+	language, err := asapLanguage(file.Queries.Language)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{workload: &pb.Workload{}, notes: notModelled(text)}
+	if err := d.addSources(file, language, tables, doc.path); err != nil {
+		return nil, err
+	}
+	for i, q := range file.Queries.Repeating {
+		e := entry{place: fmt.Sprintf("repeating_queries[%d]", i)}
+		e.query, e.problem = d.query(q, language)
+		d.queries = append(d.queries, e)
+	}
+	for i := range file.Queries.Batch {
+		d.queries = append(d.queries, entry{place: fmt.Sprintf("query_batch[%d]", i), problem: errors.New("the query does not repeat")})
+	}
+	return d, nil
+}
+
+func asapLanguage(text json.RawMessage) (pb.Language, error) {
+	var name string
+	var dialect struct{ SQL *json.RawMessage }
+	_, _ = json.Unmarshal(text, &name), json.Unmarshal(text, &dialect) // it is one or the other
+	switch name = strings.TrimSpace(name); {
+	case strings.EqualFold(name, "promql"):
+		return pb.Language_LANGUAGE_PROMQL, nil
+	case strings.EqualFold(name, "sql") || dialect.SQL != nil:
+		return pb.Language_LANGUAGE_SQL, nil
+	}
+	return 0, errors.New(`query_workload.language must be "promql" or {"sql": DIALECT}`)
+}
+
+func (d *draft) query(q asapQuery, language pb.Language) (*pb.Query, error) {
+	interval, phase, err := d.schedule(q.Demand)
+	if err != nil {
+		return nil, err
+	}
+	var n counts
+	query := &pb.Query{
+		Text:         q.Query,
+		Language:     language,
+		IntervalMs:   n.of("the interval", interval),
+		PhaseMs:      n.of("evaluation_phase", phase),
+		MaxLatencyMs: n.of("max_latency_ms", q.Requirements.MaxLatency),
+	}
+	if a := q.Requirements.Accuracy; a.MaxError != 0 {
+		query.Accuracy = &pb.Accuracy{MaxError: a.MaxError, FailureProbability: a.FailureProbability}
+	}
+	if q.Range != nil {
+		query.Range = &pb.RangeEvaluation{StepMs: n.of("step_ms", q.Range.Step), SpanMs: q.Range.Span}
+	}
+	return query, n.err
+}
+
+func (d *draft) schedule(text json.RawMessage) (interval, phase float64, err error) {
+	var demand asapDemand
+	if text != nil {
+		if err := jsonfile.Decode(text, &demand); err != nil {
+			return 0, 0, fmt.Errorf("demand: %w", err)
+		}
+	}
+	switch times := demand.Scheduled; {
+	case len(times) > 1:
+		d.notes = append(d.notes, "a scheduled demand is taken as a fixed interval: the mean gap between its times")
+		return (slices.Max(times) - slices.Min(times)) / float64(len(times)-1), 0, nil
+	case demand.Estimated.Rate != 0:
+		d.notes = append(d.notes, "an estimated rate is taken as a fixed interval, in runs a second")
+		return 1000 / demand.Estimated.Rate, 0, nil
+	}
+	return cmp.Or(demand.Fixed, demand.FixedAt.Interval), demand.FixedAt.Phase, nil
+}
+
+func (d *draft) addSources(file *asapFile, language pb.Language, tables []table, path string) error {
+	for _, name := range slices.Sorted(maps.Keys(file.Data.Sources)) {
+		source, err := file.Data.Sources[name].source(name)
+		if err != nil {
+			return fmt.Errorf("data_workload.sources[%q]: %w", name, err)
+		}
+		d.workload.Sources = append(d.workload.Sources, source)
+	}
+	if language == pb.Language_LANGUAGE_SQL {
+		beside, err := tablesBeside(path)
+		if err != nil && tables == nil {
+			return err
+		}
+		for _, list := range [][]table{beside, tables} {
+			sources, err := tableSources(list)
+			if err != nil {
+				return err
+			}
+			declare(d.workload, sources)
+		}
+	}
+	type rate struct {
+		RowsPerSecond float64 `json:"rows_per_second"`
+	}
+	var arrival struct{ Ingesting, Mixed rate }
+	if text := file.Data.Arrival; len(text) > 0 && text[0] == '{' { // else "at_rest" or "unknown"
+		if err := jsonfile.Decode(text, &arrival); err != nil {
+			return fmt.Errorf("data_workload.arrival: %w", err)
+		}
+	}
+	d.rowsPerSecond = cmp.Or(arrival.Ingesting.RowsPerSecond, arrival.Mixed.RowsPerSecond)
+	if d.rowsPerSecond < 0 {
+		return fmt.Errorf("data_workload.arrival: rows_per_second is %g", d.rowsPerSecond)
+	}
+	return nil
+}
+
+func (s asapSource) source(name string) (*pb.Source, error) {
+	var n counts
+	source := &pb.Source{
+		Name:             name,
+		SeriesCount:      n.of("series_count", s.Series),
+		SampleIntervalMs: n.of("sample_interval", s.SampleInterval),
+		RowsHeld:         uint64(s.RowsHeld),
+	}
+	for _, label := range slices.Sorted(maps.Keys(s.Distinct)) {
+		source.Columns = append(source.Columns, &pb.Column{Name: label, DistinctValues: n.of("the count for "+label, s.Distinct[label])})
+	}
+	kind, known := pb.MetricType_value["METRIC_TYPE_"+cmp.Or(strings.ToUpper(strings.TrimSpace(s.MetricType)), "UNSPECIFIED")]
+	source.MetricType = pb.MetricType(kind)
+	switch {
+	case !known:
+		return nil, fmt.Errorf("metric_type is %q, and must be gauge or counter", s.MetricType)
+	case s.RowsHeld < 0 || s.RowsHeld > math.MaxInt64:
+		return nil, fmt.Errorf("rows_held is %g", s.RowsHeld)
+	}
+	return source, n.err
+}
+
+// counts converts JSON numbers, and keeps the first that is out of range.
+type counts struct{ err error }
+
+func (c *counts) of(name string, value float64) uint32 {
+	if c.err == nil && (value < 0 || value > math.MaxUint32) {
+		c.err = fmt.Errorf("%s is %g, and must be from 0 to %d", name, value, uint32(math.MaxUint32))
+	}
+	return uint32(math.Ceil(value))
+}
+
+var asapFields = strings.Fields(`workload query_workload language sql repeating_queries query demand
+	fixed_interval fixed_interval_at interval evaluation_phase scheduled estimated_rate expected_rate requirements
+	accuracy max_error failure_probability max_latency_ms range_evaluation step_ms span_ms data_workload arrival
+	ingesting mixed rows_per_second sources series_count sample_interval metric_type rows_held`)
+
+// notModelled names each field that has a value and is not read. A misspelt
+// field shows up here too.
+func notModelled(text []byte) (notes []string) {
+	var visit func(value any, keysAreNames bool)
+	visit = func(value any, keysAreNames bool) {
+		if list, ok := value.([]any); ok {
+			for _, item := range list {
+				visit(item, false)
+			}
+		}
+		object, _ := value.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			switch field := strings.ToLower(key); {
+			case keysAreNames || slices.Contains(asapFields, field):
+				visit(object[key], field == "sources" && !keysAreNames)
+			case object[key] != nil && !slices.Contains([]string{"tables", "distinct_values_per_label", "predictability", "query_batch"}, field):
+				notes = append(notes, fmt.Sprintf("the field %q is not modelled", key))
+			}
+		}
+	}
+	var root any
+	_ = json.Unmarshal(text, &root) // it has been decoded once already
+	visit(root, false)
+	return notes
+}

@@ -1,0 +1,122 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/planfuzz/planfuzz/internal/jsonfile"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// tablesFile declares the tables of the ASAP workloads beside it.
+const tablesFile = "tables.json"
+
+// A table is a declaration in ASAP's format.
+type table struct {
+	Name    string
+	Columns []struct {
+		Name, Type string
+		Nullable   *bool
+	}
+	TimeIndex *int `json:"time_index"`
+}
+
+var columnTypes = map[string]pb.ColumnType{
+	"timestamp": pb.ColumnType_COLUMN_TYPE_TIMESTAMP,
+	"utf8":      pb.ColumnType_COLUMN_TYPE_STRING,
+	"string":    pb.ColumnType_COLUMN_TYPE_STRING,
+	"float64":   pb.ColumnType_COLUMN_TYPE_FLOAT,
+	"double":    pb.ColumnType_COLUMN_TYPE_FLOAT,
+	"int64":     pb.ColumnType_COLUMN_TYPE_INTEGER,
+	"bigint":    pb.ColumnType_COLUMN_TYPE_INTEGER,
+}
+
+// ParseTables reads the values of --table flags.
+func ParseTables(declarations []string) ([]*pb.Source, error) {
+	tables := make([]table, len(declarations))
+	for i, text := range declarations {
+		standard, err := jsonfile.Standardize([]byte(text))
+		if err == nil {
+			err = jsonfile.Decode(standard, &tables[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--table: %w", err)
+		}
+	}
+	sources, err := tableSources(tables)
+	if err != nil {
+		return nil, fmt.Errorf("--table: %w", err)
+	}
+	return sources, nil
+}
+
+// tablesBeside reads the tables.json next to a workload, if there is one.
+func tablesBeside(workloadPath string) (tables []table, err error) {
+	path := filepath.Join(filepath.Dir(workloadPath), tablesFile)
+	text, err := jsonfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		err = jsonfile.Decode(text, &tables)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return tables, nil
+}
+
+func tableSources(tables []table) (sources []*pb.Source, err error) {
+	for _, t := range tables {
+		source, err := t.source()
+		if err != nil {
+			return nil, fmt.Errorf("table %q: %w", t.Name, err)
+		}
+		sources = append(sources, source)
+	}
+	return sources, checkSources(sources)
+}
+
+func (t table) source() (*pb.Source, error) {
+	source := &pb.Source{Name: t.Name}
+	for _, c := range t.Columns {
+		kind, ok := columnTypes[strings.ToLower(strings.TrimSpace(c.Type))]
+		if !ok {
+			return nil, fmt.Errorf("column %q has the type %q; the types are timestamp, utf8, string, float64, double, int64 and bigint", c.Name, c.Type)
+		}
+		source.Columns = append(source.Columns, &pb.Column{Name: c.Name, Type: kind, NotNull: c.Nullable != nil && !*c.Nullable})
+	}
+	switch i := t.TimeIndex; {
+	case len(t.Columns) == 0:
+		return nil, errors.New("it has no columns")
+	case i == nil:
+	case *i < 0 || *i >= len(t.Columns):
+		return nil, fmt.Errorf("time_index %d is not one of its columns, which count from 0", *i)
+	default:
+		source.TimeColumn = t.Columns[*i].Name
+	}
+	return source, nil
+}
+
+// declare gives w, which is still being built, the tables' columns. It keeps the
+// sizes that w already has for them.
+func declare(w *pb.Workload, tables []*pb.Source) {
+	for _, t := range tables {
+		t = proto.CloneOf(t)
+		facts := Source(w, t.GetName())
+		if facts == nil {
+			w.Sources = append(slices.Clip(w.Sources), t)
+			continue
+		}
+		for _, c := range t.GetColumns() {
+			c.DistinctValues = Column(facts, c.GetName()).GetDistinctValues()
+		}
+		facts.Columns, facts.TimeColumn = t.GetColumns(), t.GetTimeColumn()
+	}
+}

@@ -1,0 +1,139 @@
+// Package workload reads, checks and edits workloads. A workload is never changed
+// once built: an edit returns a new one, which shares what it can with the old.
+package workload
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/promql"
+	"github.com/planfuzz/planfuzz/internal/lang/sql"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// Language returns the reader and writer of a language, or nil.
+func Language(language pb.Language) lang.Language {
+	switch language {
+	case pb.Language_LANGUAGE_PROMQL:
+		return promql.Language{}
+	case pb.Language_LANGUAGE_SQL:
+		return sql.Language{}
+	default:
+		return nil
+	}
+}
+
+// Parsed is a workload with a parse tree for each query.
+type Parsed struct {
+	*pb.Workload
+	Trees []lang.Query
+}
+
+// ParseQuery parses q's text in q's language.
+func ParseQuery(q *pb.Query) (lang.Query, error) {
+	language := Language(q.GetLanguage())
+	if language == nil {
+		return nil, fmt.Errorf("unknown language %s", q.GetLanguage())
+	}
+	return language.Parse(q.GetText())
+}
+
+// Parse parses every query of w.
+func Parse(w *pb.Workload) (p Parsed, err error) {
+	p = Parsed{w, make([]lang.Query, len(w.GetQueries()))}
+	for i, q := range w.GetQueries() {
+		if p.Trees[i], err = ParseQuery(q); err != nil {
+			return Parsed{}, fmt.Errorf("query %d: %w", i+1, err)
+		}
+	}
+	return p, nil
+}
+
+// Copy returns a workload whose own fields can be set without changing w.
+func Copy(w *pb.Workload) *pb.Workload {
+	return &pb.Workload{
+		Queries:         w.GetQueries(),
+		Sources:         w.GetSources(),
+		DiscardsRawData: w.GetDiscardsRawData(),
+		RetainsResults:  w.GetRetainsResults(),
+	}
+}
+
+// CopyQuery returns a query whose own fields can be set without changing q.
+func CopyQuery(q *pb.Query) *pb.Query { return Respell(q, q.GetText()) }
+
+// Respell returns a query with q's requirements and the given text.
+func Respell(q *pb.Query, text string) *pb.Query {
+	return &pb.Query{
+		Text:         text,
+		Language:     q.GetLanguage(),
+		IntervalMs:   q.GetIntervalMs(),
+		PhaseMs:      q.GetPhaseMs(),
+		Accuracy:     q.GetAccuracy(),
+		MaxLatencyMs: q.GetMaxLatencyMs(),
+		Range:        q.GetRange(),
+	}
+}
+
+// WithQueries returns w with other queries.
+func WithQueries(w *pb.Workload, queries ...*pb.Query) *pb.Workload {
+	w = Copy(w)
+	w.Queries = queries
+	return w
+}
+
+// Add returns w with q after its other queries.
+func Add(w *pb.Workload, q *pb.Query) *pb.Workload {
+	return WithQueries(w, append(slices.Clip(w.GetQueries()), q)...)
+}
+
+// Replace returns w with q in place of its ith query.
+func Replace(w *pb.Workload, i int, q *pb.Query) *pb.Workload {
+	return WithQueries(w, replaced(w.GetQueries(), i, q)...)
+}
+
+// Replace returns p with q in place of its ith query, or an error if q does not parse.
+func (p Parsed) Replace(i int, q *pb.Query) (Parsed, error) {
+	if q.GetText() == p.Queries[i].GetText() {
+		return Parsed{Replace(p.Workload, i, q), p.Trees}, nil
+	}
+	tree, err := ParseQuery(q)
+	return Parsed{Replace(p.Workload, i, q), replaced(p.Trees, i, tree)}, err
+}
+
+func replaced[T any](list []T, i int, item T) []T {
+	list = slices.Clone(list)
+	list[i] = item
+	return list
+}
+
+// Only returns p with just the numbered queries, in that order, and just the
+// sources that they read.
+func (p Parsed) Only(numbers ...int) Parsed {
+	only := Parsed{Workload: WithQueries(p.Workload)}
+	var read []string
+	for _, i := range numbers {
+		only.Queries, only.Trees = append(only.Queries, p.Queries[i]), append(only.Trees, p.Trees[i])
+		for _, r := range p.Trees[i].Reads() {
+			read = append(read, r.Source)
+		}
+	}
+	only.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(s *pb.Source) bool { return !slices.Contains(read, s.GetName()) })
+	return only
+}
+
+// Source returns the facts about the named source, or nil.
+func Source(w *pb.Workload, name string) *pb.Source { return named(w.GetSources(), name) }
+
+// Column returns the facts about the named column or label, or nil.
+func Column(s *pb.Source, name string) *pb.Column { return named(s.GetColumns(), name) }
+
+func named[T interface{ GetName() string }](list []T, name string) (none T) {
+	for _, item := range list {
+		if item.GetName() == name {
+			return item
+		}
+	}
+	return none
+}
