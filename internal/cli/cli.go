@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
@@ -55,9 +57,16 @@ func (e Env) Printf(format string, args ...any) { _, _ = fmt.Fprintf(e.Stdout, f
 // Warn writes one line to standard error.
 func (e Env) Warn(text string) { _, _ = fmt.Fprintln(e.Stderr, render.Line(text)) }
 
+// gcPercent suits programs that keep a few megabytes and allocate quickly. At the
+// default they spend a fifth of their time collecting.
+const gcPercent = 400
+
 // Run parses env.Args into grammar, and calls the Run method of the command that
 // they choose. It prints any error as one line.
 func Run[Grammar any](ctx context.Context, env Env, name, description string, grammar *Grammar) Exit {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	helped := false
 	parser := kong.Must(grammar,
 		kong.Name(name), kong.Description(description), kong.Writers(env.Stdout, env.Stderr),

@@ -12,7 +12,7 @@ import (
 )
 
 // samplesPerBucket is how many violations with one signature are shrunk.
-const samplesPerBucket = 3
+const samplesPerBucket = 2
 
 // A signature is what can be told of a violation's cause without shrinking it.
 type signature struct {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
@@ -54,6 +55,9 @@ func (c *serveCommand) Run(env cli.Env) error {
 	if os.Getenv(sdk.Handshake().MagicCookieKey) == "" {
 		return errors.New("serve is for the fuzzer to start, as in `fuzzer --planner planner-oracle`; see --help for the other commands")
 	}
+	// The planner takes one call at a time, and the other cores have oracles of
+	// their own. More threads would only wake each other.
+	runtime.GOMAXPROCS(1)
 	sdk.Serve(p)
 	return nil
 }

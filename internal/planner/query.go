@@ -89,7 +89,7 @@ type text struct {
 }
 
 func newLowerings() *lowerings {
-	const maxTextBytes = 512 << 10
+	const maxTextBytes = 256 << 10
 	return &lowerings{otter.Must(&otter.Options[text, *lower.Query]{
 		MaximumWeight: maxTextBytes,
 		Weigher:       func(t text, _ *lower.Query) uint32 { return uint32(len(t.text)) },

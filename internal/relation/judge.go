@@ -49,13 +49,17 @@ type Tolerance struct {
 	Absolute float64 `json:"absolute"`
 }
 
+// rounding is the share of a total that adding in another order can change. It
+// matters only where one query costs a trillionth of its neighbours.
+const rounding = 1e-12
+
 // exceeds is the one comparison of costs: whether a is more than b, by more than
 // the tolerance for a cost of the given scale.
 func (t Tolerance) exceeds(a, b, scale float64) bool {
 	if math.IsInf(scale, 1) {
 		scale = min(a, b)
 	}
-	return a-b > max(t.Relative*scale, t.Absolute)
+	return a-b > max(t.Relative*scale, t.Absolute, rounding*min(a, b))
 }
 
 // Cost is a reply's cost. Having no plan is an answer, and costs +Inf.
@@ -94,7 +98,7 @@ func (c *Check) Judge(r Replies, t Tolerance) Judgement {
 		related, witness := Cost(r.Related), Cost(r.Witness)
 		return judged(t.exceeds(related, witness, Cost(r.Alone)), related-witness, Proven)
 	default:
-		return c.judgeStandAlone(Cost(r.Related)-Cost(r.Base), Cost(r.Alone), t)
+		return c.judgeStandAlone(Cost(r.Base), Cost(r.Related), Cost(r.Alone), t)
 	}
 }
 
@@ -114,18 +118,18 @@ func (c *Check) judgeTotals(base, related float64, t Tolerance) Judgement {
 	return judged(fell && expect != DoesNotRise || rose && expect != DoesNotFall, math.Abs(related-base), evidence)
 }
 
-func (c *Check) judgeStandAlone(extra, alone float64, t Tolerance) Judgement {
-	switch {
+func (c *Check) judgeStandAlone(base, related, alone float64, t Tolerance) Judgement {
+	switch extra := related - base; {
 	case !c.FarCheaper:
 		return inconclusive("the planner has no Price, and the facts do not show that reuse would pay")
 	case math.IsInf(min(extra, alone), 1):
 		return inconclusive("no plan for the added query")
 	case len(c.Derivation.GetSteps()) == 0 && len(c.Derivation.GetInputs()) == 1: // q′ only reads q
-		return judged(t.exceeds(extra, 0, alone), extra, Likely)
-	case !t.exceeds(alone, 0, alone):
-		return inconclusive("the added query costs nothing alone")
+		return judged(t.exceeds(related, base, alone), extra, Likely)
+	case !t.exceeds(base+alone, base, alone):
+		return inconclusive("the added query costs too little for a saving to show")
 	default:
-		return judged(!t.exceeds(alone, extra, alone), extra, Likely)
+		return judged(!t.exceeds(base+alone, related, alone), extra, Likely)
 	}
 }
 

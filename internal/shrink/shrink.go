@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -56,7 +57,7 @@ func (s *shrinker) step(candidates pass) (bool, error) {
 	for candidate := range candidates(s.Case) {
 		if isNew, err := s.isNew(candidate); err != nil {
 			return false, err
-		} else if !isNew {
+		} else if !isNew || !candidate.parses() {
 			continue
 		}
 		if s.attempts--; s.attempts < 0 {
@@ -70,6 +71,15 @@ func (s *shrinker) step(candidates pass) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// parses fills in the tree that a pass left out.
+func (c Case) parses() bool {
+	var err error
+	if i := slices.Index(c.Trees, nil); i >= 0 {
+		c.Trees[i], err = workload.ParseQuery(c.Queries[i])
+	}
+	return err == nil
 }
 
 func (s *shrinker) isNew(c Case) (bool, error) {

@@ -12,7 +12,8 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// A pass yields the cases that are one step of some kind from a case.
+// A pass yields the cases that are one step of some kind from a case. A query whose
+// text it has changed has no tree yet: most have been tried, and need no parsing.
 type pass func(Case) iter.Seq[Case]
 
 // Big cuts come first. Constants move towards the same few plain values, so that
@@ -58,7 +59,12 @@ func eachQuery(edits func(*pb.Query, lang.Query) []*pb.Query) pass {
 		return func(yield func(Case) bool) {
 			for i := range c.Queries {
 				for _, q := range edits(c.Queries[i], c.Trees[i]) {
-					if edited, err := c.Replace(i, q); err == nil && !yield(Case{edited, c.Target}) {
+					edited := c.with(workload.Replace(c.Workload, i, q))
+					if q.GetText() != c.Queries[i].GetText() {
+						edited.Trees = slices.Clone(c.Trees)
+						edited.Trees[i] = nil
+					}
+					if !yield(edited) {
 						return
 					}
 				}

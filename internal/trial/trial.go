@@ -63,18 +63,18 @@ func (c Court) CanJudge(check *relation.Check) bool {
 
 // TryOne tries one check.
 func (c Court) TryOne(ctx context.Context, check *relation.Check) (Outcome, error) {
-	outcomes, err := c.Try(ctx, check.Base, []*relation.Check{check})
+	outcomes, err := c.Try(ctx, nil, []*relation.Check{check})
 	if err != nil {
 		return Outcome{}, err
 	}
 	return outcomes[0], nil
 }
 
-// Try tries checks that are derived from one workload. That is planned first and
+// Try tries checks that are derived from origin. That, unless nil, is planned first and
 // alone: if it brings the planner down, so would nearly all that follows, and each
 // failure costs a restart or a timeout.
 func (c Court) Try(ctx context.Context, origin *pb.Workload, checks []*relation.Check) ([]Outcome, error) {
-	h := &hearing{Court: c, checks: checks, outcomes: make([]Outcome, len(checks)), plans: map[*pb.Workload]supervisor.Result{}}
+	h := &hearing{Court: c, origin: origin, checks: checks, outcomes: make([]Outcome, len(checks)), plans: map[*pb.Workload]supervisor.Result{}}
 	if err := h.plan(ctx, origin); err != nil {
 		return nil, err
 	}
@@ -99,6 +99,7 @@ func (c Court) Try(ctx context.Context, origin *pb.Workload, checks []*relation.
 // A hearing is one call of Try.
 type hearing struct {
 	Court
+	origin   *pb.Workload
 	checks   []*relation.Check
 	outcomes []Outcome
 	plans    map[*pb.Workload]supervisor.Result
@@ -154,13 +155,21 @@ func (h *hearing) priceWitnesses(ctx context.Context) error {
 	if !h.Oracle.Description().GetPrices() {
 		return nil
 	}
-	var tasks []*pb.PriceTask
-	var asked []int
+	var asked, otherBases []int
 	for i, check := range h.open {
-		if check.Derivation != nil && h.outcomes[i].Replies.Base.GetStatus() == pb.Status_STATUS_PLANNED {
-			base := &pb.PlanTask{Workload: check.Base, Options: h.Options}
-			tasks, asked = append(tasks, &pb.PriceTask{Base: base, Query: check.Added(), Derivation: check.Derivation}), append(asked, i)
+		switch {
+		case check.Derivation == nil || h.outcomes[i].Replies.Base.GetStatus() != pb.Status_STATUS_PLANNED:
+		case check.Base == h.origin: // together, so that a planner can keep the plan that they extend
+			asked = append(asked, i)
+		default:
+			otherBases = append(otherBases, i)
 		}
+	}
+	asked = append(asked, otherBases...)
+	tasks := make([]*pb.PriceTask, len(asked))
+	for n, i := range asked {
+		base := &pb.PlanTask{Workload: h.checks[i].Base, Options: h.Options}
+		tasks[n] = &pb.PriceTask{Base: base, Query: h.checks[i].Added(), Derivation: h.checks[i].Derivation}
 	}
 	results, err := h.Oracle.Price(ctx, tasks, h.Timeout)
 	for n, result := range results {

@@ -90,22 +90,9 @@ func Add(w *pb.Workload, q *pb.Query) *pb.Workload {
 
 // Replace returns w with q in place of its ith query.
 func Replace(w *pb.Workload, i int, q *pb.Query) *pb.Workload {
-	return WithQueries(w, replaced(w.GetQueries(), i, q)...)
-}
-
-// Replace returns p with q in place of its ith query, or an error if q does not parse.
-func (p Parsed) Replace(i int, q *pb.Query) (Parsed, error) {
-	if q.GetText() == p.Queries[i].GetText() {
-		return Parsed{Replace(p.Workload, i, q), p.Trees}, nil
-	}
-	tree, err := ParseQuery(q)
-	return Parsed{Replace(p.Workload, i, q), replaced(p.Trees, i, tree)}, err
-}
-
-func replaced[T any](list []T, i int, item T) []T {
-	list = slices.Clone(list)
-	list[i] = item
-	return list
+	queries := slices.Clone(w.GetQueries())
+	queries[i] = q
+	return WithQueries(w, queries...)
 }
 
 // Only returns p with just the numbered queries, in that order, and just the

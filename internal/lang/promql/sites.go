@@ -18,7 +18,7 @@ var statistics = map[string]lang.Statistic{
 	"sum": lang.Sum, "count": lang.Count, "avg": lang.Average, "min": lang.Min, "max": lang.Max,
 	"stddev": lang.Spread, "stdvar": lang.Spread, "quantile": lang.Quantile,
 	"rate": lang.Rate, "increase": lang.Rate, "delta": lang.Rate, "last": lang.Latest,
-	"topk": lang.TopK, "bottomk": lang.TopK,
+	"topk": lang.TopK, "bottomk": lang.TopK, "group": lang.Other,
 }
 
 // A syntax is where a site is in its query.

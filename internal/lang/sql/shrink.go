@@ -19,6 +19,9 @@ func (q *query) Simpler() (simpler []string) {
 			simpler = append(simpler, q.replace(clause, ""))
 		}
 	}
+	for i := 1; i < len(b.conditions); i++ {
+		simpler = append(simpler, q.replace(span{b.conditions[i-1].end, b.conditions[i].end}, ""))
+	}
 	for _, site := range q.sites {
 		if s, ok := site.Syntax.(*syntax); ok && s.block == b {
 			simpler = append(simpler, s.simpler()...)

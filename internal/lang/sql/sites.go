@@ -3,6 +3,7 @@ package sql
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
@@ -120,19 +121,26 @@ func (s *syntax) readKeys() bool {
 }
 
 func (s *syntax) readConditions() {
-	onTime := slices.DeleteFunc(slices.Clone(s.block.conditions), func(p piece) bool { return !comparesWithNow(p.node.GetAExpr()) })
+	var onTime []piece
+	var spelled []string
 	for _, p := range s.block.conditions {
-		cond := p.node.GetAExpr()
-		ago, _ := parse.Ago(cond.GetRexpr())
-		op := parse.LastName(cond.GetName())
-		// With a second bound on time, this one does not say how long the window is.
-		if len(onTime) == 1 && ago > 0 && columnName(cond.GetLexpr()) != "" && (op == ">" || op == ">=") {
-			s.original.Window, s.window = ago, s.query.spell(p.span)
-			s.windowPrefix = identifier(columnName(cond.GetLexpr())) + " " + op + " now() - "
+		if comparesWithNow(p.node.GetAExpr()) {
+			onTime, spelled = append(onTime, p), append(spelled, s.query.spell(p.span))
 		} else {
 			s.original.Filters = append(s.original.Filters, s.query.filterOf(p))
 		}
 	}
+	if len(onTime) == 0 {
+		return
+	}
+	cond := onTime[0].node.GetAExpr()
+	column, op := columnName(cond.GetLexpr()), parse.LastName(cond.GetName())
+	if ago, _ := parse.Ago(cond.GetRexpr()); len(onTime) == 1 && ago > 0 && column != "" && (op == ">" || op == ">=") {
+		s.original.Window, s.window, s.windowPrefix = ago, spelled[0], identifier(column)+" "+op+" now() - "
+		return
+	}
+	// Any other bounds on time are one filter: they make sense only together.
+	s.original.Filters = slices.Insert(s.original.Filters, 0, lang.Filter{Text: strings.Join(spelled, " AND ")})
 }
 
 func comparesWithNow(cond *pg.A_Expr) bool {

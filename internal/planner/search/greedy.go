@@ -4,7 +4,8 @@ import "math"
 
 // The legacy search starts from each required node's own cheapest plan. Then,
 // while that saves anything, it makes one more node free for all to read: the
-// one that saves most. Neither step looks at the order of goals or nodes.
+// one that saves most. Last, it lets each node choose again among all that the
+// plan holds. No step looks at the order of goals or nodes.
 
 // shared is the weight of a node that earlier rounds made free. It is above zero
 // so that readers move to the newest free node, which may then replace it.
@@ -47,7 +48,7 @@ func (s *Solver) improve(p *part) float64 {
 	for {
 		node, cost := s.mostSaving(p, total)
 		if node < 0 {
-			return total
+			return s.chooseAgain(p, total)
 		}
 		total, s.weight[node] = cost, shared
 		for other, w := range s.best {
@@ -57,6 +58,19 @@ func (s *Solver) improve(p *part) float64 {
 		}
 		s.reprice(p, 0)
 	}
+}
+
+// chooseAgain finds the savings that take several nodes at once, such as a union's.
+func (s *Solver) chooseAgain(p *part, total float64) float64 {
+	for node, w := range s.best {
+		if w != Unused {
+			s.weight[node] = min(s.weight[node], shared)
+		}
+	}
+	if again := s.evaluate(p, 0); cheaper(again, total) {
+		s.trial, s.best, total = s.best, s.trial, again
+	}
+	return total
 }
 
 // mostSaving returns the node whose being free gives the cheapest plan, and

@@ -79,7 +79,7 @@ func tighten(deadlines []float64, way *Way, deadline float64) {
 
 // cheaper is the one comparison of costs. It ignores rounding, which varies with
 // the order of queries and labels.
-func cheaper(a, b float64) bool { return a < b*(1-1e-10) }
+func cheaper(a, b float64) bool { return a < b*(1-1e-13) }
 
 // filled returns buf with n elements, each set to value.
 func filled[T any](buf []T, n int, value T) []T {
