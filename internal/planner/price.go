@@ -42,7 +42,7 @@ func (p *Planner) Price(_ context.Context, task *pb.PriceTask) (*pb.Reply, error
 	}
 	added, err := p.memo.Extend(setting, steps, task.GetDerivation().GetTap() == pb.Tap_TAP_PANES, query)
 	if err != nil {
-		return rejected("the plan holds nothing from which the query can be derived within its requirements"), nil
+		return rejected("the plan holds nothing from which the query can be derived within its requirements"), nil //nolint:nilerr // it is the reply
 	}
 	reply := &pb.Reply{Status: pb.Status_STATUS_PLANNED, Cost: base.reply.GetCost() + added.Cost}
 	if base.task.GetOptions().GetExplain() {

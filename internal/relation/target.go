@@ -78,7 +78,7 @@ func (t target) columns(site lang.Site, keys bool) (columns []*pb.Column) {
 }
 
 // values returns values of a column that the site selects. Those that the
-// workload's own queries use come first.
+// workload's own queries use come last: with one of them, q′ may be in it already.
 func (t target) values(site lang.Site, column *pb.Column) []string {
 	label := column.GetName()
 	if listed, ok := site.Listed(label); ok {
@@ -93,7 +93,7 @@ func (t target) values(site lang.Site, column *pb.Column) []string {
 		}
 	}
 	var values []string
-	for _, v := range slices.Concat(t.shuffled(used), t.shuffled(lang.Values(column))) {
+	for _, v := range slices.Concat(t.shuffled(lang.Values(column)), t.shuffled(used)) {
 		if site.Allows(label, v) && !slices.Contains(values, v) {
 			values = append(values, v)
 		}

@@ -10,7 +10,7 @@ import (
 // A page is Markdown being written. Outside text gets in only through block and code.
 type page struct{ strings.Builder }
 
-func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, format+"\n\n", args...) }
+func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n\n", args...) }
 
 // block writes text inside a fence that it cannot close.
 func (p *page) block(language, text string) {

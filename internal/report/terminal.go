@@ -19,11 +19,11 @@ func (r *Report) Text(again []string) string {
 	fmt.Fprintln(&b, r.headline())
 	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	for _, tally := range r.Relations {
-		line := tally.Relation.Name
+		cells := []string{tally.Relation.Name}
 		for verdict, n := range tally.Verdicts {
-			line += fmt.Sprintf("\t%s %d", relation.Verdict(verdict), n)
+			cells = append(cells, fmt.Sprint(relation.Verdict(verdict), " ", n))
 		}
-		_, _ = fmt.Fprintln(columns, line)
+		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // a strings.Builder does not fail
 

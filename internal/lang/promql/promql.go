@@ -19,6 +19,8 @@ type query struct {
 	text  string
 	tree  parser.Expr
 	sites []lang.Site
+	// tidy is false if text is a tidier spelling than the one that was parsed.
+	tidy bool
 }
 
 // Parse reads one expression.
@@ -27,8 +29,16 @@ func (Language) Parse(text string) (lang.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &query{text: text, tree: tree}
-	q.findSites(tree)
+	q := &query{text: text, tree: tree, tidy: !strings.ContainsAny(text, "#\n")}
+	if !q.tidy {
+		// Edits are made on one line with no comments. A comment would swallow what is
+		// spliced in after it, and makes the parser misplace the end of an aggregation.
+		q.text = tree.String()
+		if q.tree, err = parse.PromQL(q.text); err != nil {
+			return nil, err
+		}
+	}
+	q.findSites(q.tree)
 	return q, nil
 }
 
@@ -47,10 +57,7 @@ func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
 // spell returns a node as the query spells it.
 func (q *query) spell(node parser.Node) string {
 	at := node.PositionRange()
-	if text := q.text[at.Start:at.End]; !strings.ContainsAny(text, "#\n") {
-		return text
-	}
-	return node.String() // on one line, and with no comment to swallow what follows
+	return q.text[at.Start:at.End]
 }
 
 // replace returns the query with text in place of node.

@@ -11,8 +11,8 @@ import (
 )
 
 func (q *query) Simpler() (simpler []string) {
-	if strings.Contains(q.text, "\n") {
-		simpler = append(simpler, q.tree.String())
+	if !q.tidy {
+		simpler = append(simpler, q.text)
 	}
 	visit(q.tree, func(node parser.Node) {
 		for _, text := range q.standIns(node) {

@@ -36,7 +36,8 @@ func (q *query) readBlock(stmt *pg.SelectStmt) *block {
 	clause := func(keyword pg.Token) span {
 		start := at
 		if q.kind(at) == keyword {
-			for at++; !q.startsClause(at); at = q.next(at) {
+			for at++; !q.startsClause(at); {
+				at = q.next(at)
 			}
 		}
 		return span{start, at}
@@ -92,12 +93,13 @@ func pair(spans []span, nodes []*pg.Node) (pieces []piece) {
 }
 
 // resolve returns the output expression that a GROUP BY item names by position or
-// by alias, or else the item.
+// by alias, or else the item. A column of the table wins over an alias.
 func (q *query) resolve(b *block, item piece) piece {
 	name := item.node.GetColumnRef().GetFields()
 	for i, p := range b.targets {
 		target := p.node.GetResTarget()
-		byAlias := len(name) == 1 && target.GetName() == parse.LastName(name) && len(aggregatesIn(target.GetVal())) == 0
+		byAlias := len(name) == 1 && target.GetName() == parse.LastName(name) &&
+			len(aggregatesIn(target.GetVal())) == 0 && !mentions(target.GetVal(), []string{target.GetName()})
 		if !byAlias && item.node.GetAConst().GetIval().GetIval() != int32(i+1) {
 			continue
 		}

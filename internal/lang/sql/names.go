@@ -96,12 +96,19 @@ func (q *query) Rename(to lang.Renaming) (string, bool) {
 	var b strings.Builder
 	var done int32
 	for _, at := range slices.Sorted(maps.Keys(changed)) {
-		if name := changed[at]; len(name) > maxIdentifier {
+		name, start := changed[at], q.tokens[at].GetStart()
+		switch {
+		case len(name) > maxIdentifier:
 			return "", false
-		} else if name != "" {
-			b.WriteString(q.text[done:q.tokens[at].GetStart()] + identifier(name))
-			done = q.tokens[at].GetEnd()
+		case name == "":
+			continue
+		case q.text[q.tokens[at].GetEnd()-1] == '"': // quotes may be all that parts it from its neighbours
+			name = quote(name)
+		default:
+			name = identifier(name)
 		}
+		b.WriteString(q.text[done:start] + name)
+		done = q.tokens[at].GetEnd()
 	}
 	return b.String() + q.text[done:], true
 }

@@ -50,7 +50,7 @@ func (s *syntax) InPlace(site lang.Site) string {
 	if !fits {
 		return s.Alone(site)
 	}
-	return q.replace(b.span, join(" ", s.assemble(site, targets), rest))
+	return q.replace(b.span, join(s.assemble(site, targets), rest))
 }
 
 // afterGrouping spells the block from HAVING on, for a select list that has lost
@@ -72,10 +72,10 @@ func (s *syntax) afterGrouping(dropped []string, moved map[int]int) (text string
 		}
 		if position > 0 {
 			i := q.tokenAt(by.GetAConst().GetLocation())
-			text, at = join(" ", text, q.spell(span{at, i}), strconv.Itoa(moved[position])), i+1
+			text, at = join(text, q.spell(span{at, i}), strconv.Itoa(moved[position])), i+1
 		}
 	}
-	return join(" ", text, q.spell(span{at, b.end})), true
+	return join(text, q.spell(span{at, b.end})), true
 }
 
 func mentions(expr *pg.Node, columns []string) (found bool) {
@@ -200,7 +200,7 @@ func identifier(name string) string {
 	if known, ok := identifiers.Load(name); ok {
 		return known.(string)
 	}
-	spelled := `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	spelled := quote(name)
 	if tokens, _ := parse.SQLTokens(name); len(tokens) == 1 && strings.Trim(name, "_abcdefghijklmnopqrstuvwxyz0123456789") == "" &&
 		(tokens[0].GetToken() == pg.Token_IDENT || tokens[0].GetKeywordKind() == pg.KeywordKind_UNRESERVED_KEYWORD) {
 		spelled = name
@@ -208,3 +208,5 @@ func identifier(name string) string {
 	identifiers.Store(name, spelled)
 	return spelled
 }
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

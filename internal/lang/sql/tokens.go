@@ -39,15 +39,15 @@ func (q *query) replace(s span, text string) string {
 
 // replaceIn spells whole with text in place of part.
 func (q *query) replaceIn(whole, part span, text string) string {
-	return join(" ", q.spell(span{whole.start, part.start}), text, q.spell(span{part.end, whole.end}))
+	return join(q.spell(span{whole.start, part.start}), text, q.spell(span{part.end, whole.end}))
 }
 
-// join joins the parts that are not empty.
-func join(separator string, parts ...string) string {
+// join puts spaces between the parts that are not empty.
+func join(parts ...string) string {
 	var b strings.Builder
 	for _, part := range parts {
 		if part != "" && b.Len() > 0 {
-			b.WriteString(separator)
+			b.WriteByte(' ')
 		}
 		b.WriteString(part)
 	}

@@ -61,7 +61,12 @@ func (c *Catalog) Groups(e *algebra.Expr, keys algebra.Keys) float64 {
 		return c.Groups(e.Inputs[0], keys.Intersect(e.Keys))
 	case algebra.OpTopK:
 		return min(c.Groups(e.Inputs[0], keys), float64(e.K)*c.Heaps(e))
+	default:
+		return c.stepGroups(e, keys)
 	}
+}
+
+func (c *Catalog) stepGroups(e *algebra.Expr, keys algebra.Keys) float64 {
 	if e.Step.Shape == algebra.OneRow || len(e.Inputs) == 0 {
 		return 1
 	}

@@ -72,21 +72,27 @@ func (l *selectLowering) unsupported(construct string) {
 func (l *selectLowering) groupBy() {
 	var keys []string
 	for _, item := range l.stmt.GetGroupClause() {
-		keys = append(keys, l.spell(l.resolve(item, true), perRow))
+		key, alias := l.resolve(item), columnName(item)
+		if isAggregate(key.GetFuncCall()) {
+			key = item
+		}
+		text := l.spell(key, perRow)
+		if l.query.Columns.Has(alias) {
+			text = alias // a column of the table wins over an alias
+		}
+		keys = append(keys, text)
 	}
 	l.keys = algebra.Keys{Labels: algebra.NewNames(keys...)}
 }
 
 // resolve returns the output column that a GROUP BY or ORDER BY item names by
-// position or alias, or else the item. In GROUP BY, a column of the table wins
-// over an alias, and an aggregate's alias can only mean that column.
-func (l *selectLowering) resolve(item *pg.Node, grouping bool) *pg.Node {
+// position or alias, or else the item.
+func (l *selectLowering) resolve(item *pg.Node) *pg.Node {
 	name := item.GetColumnRef().GetFields()
 	for i, node := range l.stmt.GetTargetList() {
 		target := node.GetResTarget()
-		byPosition := item.GetAConst().GetIval().GetIval() == int32(i+1)
 		byAlias := len(name) == 1 && target.GetName() != "" && target.GetName() == parse.LastName(name)
-		if byPosition || byAlias && (!grouping || !isAggregate(target.GetVal().GetFuncCall())) {
+		if byAlias || item.GetAConst().GetIval().GetIval() == int32(i+1) {
 			return target.GetVal()
 		}
 	}
@@ -125,7 +131,7 @@ func (l *selectLowering) orderBy() string {
 	items := make([]string, len(l.stmt.GetSortClause()))
 	for i, node := range l.stmt.GetSortClause() {
 		by := node.GetSortBy()
-		items[i] = l.spell(l.resolve(by.GetNode(), false), perGroup)
+		items[i] = l.spell(l.resolve(by.GetNode()), perGroup)
 		if by.GetSortbyDir() == pg.SortByDir_SORTBY_DESC {
 			items[i] += " desc"
 		}

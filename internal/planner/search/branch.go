@@ -14,7 +14,6 @@ const StepBudget = 20_000_000
 type branching struct {
 	*Solver
 	part     *part
-	due      []float64
 	path     []WayID
 	cheapest float64
 }
@@ -28,7 +27,8 @@ type option struct {
 func (s *Solver) branchAndBound() error {
 	return s.eachPart(func(p *part) ([]WayID, error) {
 		b := branching{Solver: s, part: p, cheapest: s.improve(p)}
-		b.due, b.path = append(s.due[:0], p.deadlines...), filled(s.trial, len(p.nodes), Unused)
+		copy(s.due, p.deadlines)
+		b.path = filled(s.trial, len(p.nodes), Unused)
 		if b.decide(len(p.nodes)-1, 0); s.steps > StepBudget {
 			return nil, ErrBudget
 		}

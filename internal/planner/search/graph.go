@@ -10,11 +10,11 @@ import (
 	"strings"
 )
 
-// A NodeID indexes Graph.Nodes, and a WayID Graph.Ways.
-type (
-	NodeID int32
-	WayID  int32
-)
+// A NodeID indexes Graph.Nodes.
+type NodeID int32
+
+// A WayID indexes Graph.Ways.
+type WayID int32
 
 // Unused is the choice for a node that a plan does not need.
 const Unused WayID = -1
@@ -26,7 +26,7 @@ type Graph struct {
 	Goals []Goal
 }
 
-// A Node's ways are Ways[First:End]. It may have none.
+// A Node has the ways in Ways[First:End], which may be none.
 type Node struct{ First, End WayID }
 
 // A Way computes a node.

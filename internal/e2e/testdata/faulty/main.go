@@ -1,0 +1,124 @@
+// Faulty is the reference planner with a fault, for tests of supervision. The fault
+// strikes on any workload in which a query holds the word "poison".
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/planfuzz/planfuzz/internal/planner"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+	"github.com/planfuzz/planfuzz/sdk"
+)
+
+var (
+	fault      = flag.String("fault", "", "what goes wrong")
+	off        = flag.String("disable-rule", "", "a rule to switch off")
+	concurrent = flag.Bool("concurrent", false, "take concurrent calls")
+	pids       = flag.String("pids", "", "a folder in which to name each process that it starts")
+)
+
+type faulty struct {
+	mu    sync.Mutex
+	inner *planner.Planner
+	calls int
+}
+
+func (f *faulty) Describe(ctx context.Context) (*pb.Description, error) {
+	d, err := f.inner.Describe(ctx)
+	d.Name, d.Concurrent = "faulty", *concurrent
+	return d, err
+}
+
+func (f *faulty) Plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.calls++
+	reply, _ := f.inner.Plan(ctx, task)
+	switch queries := task.GetWorkload().GetQueries(); {
+	case *fault == "noise":
+		fmt.Printf("1|1|unix|/nowhere|grpc|\n%s", strings.Repeat("noise ", 100))
+		fmt.Fprintln(os.Stderr, `panic: only noise {"@level": "error"}`)
+	case *fault == "tires" && f.calls == 40:
+		fmt.Fprintln(os.Stderr, "too tired to go on")
+		os.Exit(9)
+	case *fault == "no-answers":
+		return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: "not today"}, nil
+	case *fault == "few-answers" && f.calls > 1:
+		return &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: "<b>`one`|\x1b[31m is enough"}, nil
+	case slices.ContainsFunc(queries, poisoned):
+		return strike(reply)
+	}
+	return reply, nil
+}
+
+func poisoned(q *pb.Query) bool { return strings.Contains(q.GetText(), "poison") }
+
+func strike(reply *pb.Reply) (*pb.Reply, error) {
+	fmt.Fprintln(os.Stderr, "last words ``` \x1b[2J")
+	switch *fault {
+	case "panic":
+		panic("poisoned")
+	case "exit":
+		os.Exit(7)
+	case "error":
+		return nil, errors.New("poisoned")
+	case "spin":
+		for {
+		}
+	case "stop":
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+		select {}
+	case "nan":
+		reply.Cost = math.NaN()
+	case "negative":
+		reply.Cost = -1
+	case "no-status":
+		return nil, nil
+	}
+	return reply, nil
+}
+
+type pricing struct{ *faulty }
+
+func (f pricing) Price(ctx context.Context, task *pb.PriceTask) (*pb.Reply, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if *fault == "price-panic" && poisoned(task.GetQuery()) {
+		panic("poisoned")
+	}
+	return f.inner.Price(ctx, task)
+}
+
+func main() {
+	flag.Parse()
+	if *fault == "noise" {
+		fmt.Print("starting | up\nstill starting... ")
+	}
+	if *pids != "" {
+		note(os.Getpid())
+		if child := exec.Command("sleep", "600"); *fault != "" && child.Start() == nil {
+			note(child.Process.Pid)
+		}
+	}
+	inner, err := planner.New(planner.Config{Disabled: strings.Fields(*off)})
+	if err != nil {
+		panic(err)
+	}
+	if *fault == "no-price" {
+		sdk.Serve(&faulty{inner: inner})
+	} else {
+		sdk.Serve(pricing{&faulty{inner: inner}})
+	}
+}
+
+func note(pid int) { _ = os.WriteFile(fmt.Sprint(*pids, "/", pid), nil, 0o666) }

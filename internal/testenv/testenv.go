@@ -1,0 +1,30 @@
+// Package testenv finds what some tests need besides Go.
+package testenv
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Missing skips the test, or in CI fails it: there, nothing may go untested.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal("CI must provide " + what)
+	}
+	t.Skip("needs " + what)
+}
+
+// RuleCorpus returns the folder of public Prometheus rule files, which are kept
+// beside the repository and not in it.
+func RuleCorpus(t testing.TB) string {
+	t.Helper()
+	_, file, _, _ := runtime.Caller(0)
+	dir := filepath.Join(file, "../../../../shared/corpus/rules")
+	if _, err := os.Stat(dir); err != nil {
+		Missing(t, "the corpus of public rule files in "+dir)
+	}
+	return dir
+}

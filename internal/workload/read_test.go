@@ -1,0 +1,221 @@
+package workload
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+const (
+	rules = `groups:
+  - name: fast
+    interval: 30s
+    rules:
+      - record: a
+        expr: sum by (zone) (rate(sent{job="api"}[5m]))
+  - name: default
+    rules:
+      - alert: B
+        expr: |
+          depth > 1
+`
+	rulesRead = `
+		queries {text: "sum by (zone) (rate(sent{job=\"api\"}[5m]))" language: LANGUAGE_PROMQL interval_ms: 30000}
+		queries {text: "depth > 1" language: LANGUAGE_PROMQL interval_ms: 60000}
+		sources {name: "sent" series_count: 10000 sample_interval_ms: 15000 metric_type: METRIC_TYPE_COUNTER
+			columns {name: "job" distinct_values: 1} columns {name: "zone" distinct_values: 10}}
+		sources {name: "depth" series_count: 10000 sample_interval_ms: 15000}`
+
+	asap = `{"query_workload": {"language": "promql", "query_batch": null, "repeating_queries": [
+  {"query": "sum by (pod) (x)", "demand": {"fixed_interval_at": {"interval": 10000, "evaluation_phase": 500}},
+   "requirements": {"accuracy": {"max_error": 0.01, "failure_probability": 0.001}, "max_latency_ms": 200},
+   "range_evaluation": {"step_ms": 1000, "span_ms": 60000}, "predictability": "ad_hoc"},
+  {"query": "y", "demand": {"estimated_rate": {"expected_rate": 0.5}}, "requirements": {"accuracy": {"max_error": 0}}, "range_evaluation": null}]},
+ "data_workload": {"arrival": {"ingesting": {"rows_per_second": 50}}, "sources": {
+  "x": {"series_count": 1e3, "sample_interval": 5000, "metric_type": "gauge", "distinct_values_per_label": {"zone": 3}, "stream_norms": {"l1": 1}}}}}
+`
+	asapRead = `
+		queries {text: "sum by (pod) (x)" language: LANGUAGE_PROMQL interval_ms: 10000 phase_ms: 500 max_latency_ms: 200
+			accuracy {max_error: 0.01 failure_probability: 0.001} range {step_ms: 1000 span_ms: 60000}}
+		queries {text: "y" language: LANGUAGE_PROMQL interval_ms: 2000}
+		sources {name: "x" series_count: 1000 sample_interval_ms: 5000 metric_type: METRIC_TYPE_GAUGE
+			columns {name: "zone" distinct_values: 3} columns {name: "pod"}}
+		sources {name: "y" sample_interval_ms: 15000 rows_per_second: 50}`
+
+	tableJSON = `{"name": "t", "time_index": 0, "columns": [{"name": "ts", "type": "timestamp", "nullable": false}, {"name": "k", "type": "utf8"}]}`
+	asapSQL   = `{"query_workload": {"language": {"sql": "datafusion_sql"}, "repeating_queries": [
+  {"query": "SELECT k, count(*) FROM t GROUP BY k", "demand": {"fixed_interval": 1000}}]},
+ "data_workload": {"arrival": "at_rest", "sources": {"t": {"rows_held": 500, "distinct_values_per_label": {"k": 4}}}}}
+`
+	sqlRead = `
+		queries {text: "SELECT k, count(*) FROM t GROUP BY k" language: LANGUAGE_SQL interval_ms: 1000}
+		sources {name: "t" rows_held: 500 time_column: "ts"
+			columns {name: "ts" type: COLUMN_TYPE_TIMESTAMP not_null: true} columns {name: "k" type: COLUMN_TYPE_STRING distinct_values: 4}}`
+)
+
+// folder writes files, given as a name and then its text.
+func folder(t testing.TB, files ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for file := range slices.Chunk(files, 2) {
+		path := filepath.Join(dir, file[0])
+		_ = os.MkdirAll(filepath.Dir(path), 0o777)
+		if err := os.WriteFile(path, []byte(file[1]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func expect(t *testing.T, dir string, tables []*pb.Source, want string) *Input {
+	t.Helper()
+	input, err := Read([]string{dir}, tables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wanted := &pb.Workload{}
+	if err := prototext.Unmarshal([]byte(want), wanted); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := input.Merged(); err != nil || !proto.Equal(got, wanted) {
+		t.Errorf("got %v, %v\nwant %v", got, err, wanted)
+	}
+	return input
+}
+
+func TestFormatsHoweverTheyAreSaved(t *testing.T) {
+	utf16 := func(text string) string {
+		text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		return text
+	}
+	resource := "null\n---\nkind: Service\nspec: {ports: []}\n---\nkind: PrometheusRule\nspec:\n  " + strings.ReplaceAll(rules, "\n", "\n  ")
+	for _, file := range []struct{ name, text, want string }{
+		{"rules.yml", rules, rulesRead},
+		{"resource.yaml", resource, rulesRead},
+		{"asap.json", asap, asapRead},
+		{"wrapped.json", `{"tables": [` + tableJSON + `], "workload": ` + asapSQL + "}\n", sqlRead},
+	} {
+		comment := map[bool]string{true: "// a comment\n", false: "# a comment\n"}[strings.HasSuffix(file.name, ".json")]
+		for how, text := range map[string]string{
+			"clean":    file.text,
+			"BOM":      "\ufeff" + file.text,
+			"CRLF":     strings.ReplaceAll(file.text, "\n", "\r\n"),
+			"UTF-16":   utf16(file.text),
+			"comments": "\n\n" + comment + file.text + "\n" + comment,
+			"case":     strings.NewReplacer("groups", "Groups", "expr", "EXPR", `"promql"`, `"PromQL"`, `"gauge"`, `"Gauge"`, `"utf8"`, `"Utf8"`, `"query"`, `"Query"`).Replace(file.text),
+		} {
+			t.Run(file.name+" "+how, func(t *testing.T) {
+				expect(t, folder(t, "a folder/"+strings.ToUpper(file.name), text), nil, file.want)
+			})
+		}
+	}
+}
+
+func TestTablesFromBesideOrFromFlags(t *testing.T) {
+	expect(t, folder(t, "w.json", asapSQL, "tables.json", "["+tableJSON+"]"), nil, sqlRead)
+	tables, err := ParseTables([]string{tableJSON})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, folder(t, "w.json", asapSQL), tables, sqlRead)
+}
+
+func TestNativeFilesRoundTrip(t *testing.T) {
+	for _, want := range []string{rulesRead, asapRead, sqlRead + " discards_raw_data: true retains_results: true"} {
+		w := &pb.Workload{}
+		_ = prototext.Unmarshal([]byte(want), w)
+		text, err := Marshal(w)
+		if err != nil || !strings.Contains(string(text), `"format_version": 1`) {
+			t.Fatalf("%s, %v", text, err)
+		}
+		expect(t, folder(t, "w.json", string(text)), nil, want)
+	}
+}
+
+func TestOneBadQueryLosesNothingElse(t *testing.T) {
+	dir := folder(t,
+		"rules.yaml", rules+"      - expr: sum(\n      - alert: NoExpr\n      - null\n  - interval: often\n    rules: [{expr: up}]\n",
+		"broken.yaml", "groups: [", "other.json", `{"name": "not a workload"}`, "null.yaml", "null", "notes.txt", "groups", ".hidden/rules.yaml", rules)
+	input := expect(t, dir, nil, rulesRead)
+	remarks := strings.ReplaceAll(strings.Join(input.Remarks(), "\n"), dir+"/", "")
+	for _, want := range []string{
+		"skipped rules.yaml: line 12: 1:5: parse error", "skipped rules.yaml: line 13: the query is empty",
+		`skipped rules.yaml: line 16: its group's interval "often", on line 15`,
+		"passed over broken.yaml: yaml: line 1", "passed over other.json: not a workload",
+	} {
+		if !strings.Contains(remarks, want) {
+			t.Errorf("no %q in:\n%s", want, remarks)
+		}
+	}
+	if input.Account() != "queries: 5 read, 2 usable, 3 skipped" {
+		t.Error(input.Account())
+	}
+}
+
+func TestUnreadFieldsAreNamedOnce(t *testing.T) {
+	input, err := Read([]string{folder(t, "a.json", asap, "b.json", strings.Replace(asap, "max_latency_ms", "max_latency", 1))}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	notes := strings.Join(input.Notes, "\n")
+	if strings.Count(notes, `"stream_norms" is not modelled`) != 1 || !strings.Contains(notes, `"max_latency"`) || strings.Contains(notes, `"zone"`) {
+		t.Error(notes)
+	}
+}
+
+func TestErrorsNameTheCause(t *testing.T) {
+	for _, test := range []struct{ name, text, want string }{
+		{"w.json", strings.Replace(asap, "1e3", `"many"`, 1), "series_count: did not expect a JSON string"},
+		{"w.json", strings.Replace(asap, "1e3", "-5", 1), `sources["x"]: series_count is -5`},
+		{"w.json", strings.Replace(asap, `"gauge"`, `"gague"`, 1), `metric_type is "gague"`},
+		{"w.json", strings.Replace(asap, `"promql"`, `"cobol"`, 1), "query_workload.language must be"},
+		{"w.json", asapSQL, `repeating_queries[0]: table "t" is not declared`},
+		{"w.json", `{"format_version": 2, "queries": [], "new": 1}`, "format version 2 is newer"},
+		{"w.json", "{\"queries\": [\n{\"txet\": \"x\"}]}", `(line 2:2): unknown field "txet"`},
+		{"w.json", `{"queries": [{"text": "x", "interval_ms": 1}]}`, "queries[0]: the query has no language"},
+		{"w.json", `{"queries": [{"text": "x", "language": "promql"}]}`, "queries[0]: the query has no interval"},
+		{"w.yaml", "queries: [{text: x, language: promql, interval_ms: 1, accuracy: {max_error: 5}}]", "max_error is 5"},
+		{"w.json", `{"queries": [], "sources": [{"name": "x"}, {"name": "x"}]}`, `source "x" is declared twice`},
+		{"w.json", strings.Repeat("[", 100_000), "nested more deeply than the limit"},
+		{"w.yaml", "groups:\n  - rules: 5", "line 2: did not expect !!int `5`"},
+		{"w.yaml", "just text", "not a workload"},
+		{"w.yaml", "", "no query"},
+	} {
+		_, err := Read([]string{filepath.Join(folder(t, test.name, test.text), test.name)}, nil)
+		if err == nil || !strings.Contains(err.Error(), test.want) || !strings.Contains(err.Error(), test.name) {
+			t.Errorf("got %v, want %s", err, test.want)
+		}
+	}
+}
+
+// FuzzRead checks that whatever is read can be written, and read back the same.
+func FuzzRead(f *testing.F) {
+	f.Add(rules, false)
+	f.Add(asap, true)
+	f.Add(`{"tables": [`+tableJSON+`], "workload": `+asapSQL+"}", true)
+	f.Add("queries: [{text: x, language: promql, interval_ms: 1}]", false)
+	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
+		input, err := Read([]string{folder(t, map[bool]string{true: "w.json", false: "w.yaml"}[isJSON], text)}, nil)
+		if err != nil {
+			return
+		}
+		for _, w := range input.Workloads {
+			native, err := Marshal(w.Workload)
+			if err != nil {
+				t.Fatal(err)
+			}
+			again, err := Read([]string{folder(t, "w.json", string(native))}, nil)
+			if err != nil || !proto.Equal(again.Workloads[0].Workload, w.Workload) {
+				t.Fatalf("%s does not read back: %v", native, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,79 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+func task(texts ...string) *pb.PlanTask {
+	w := &pb.Workload{}
+	for _, text := range texts {
+		w.Queries = append(w.Queries, &pb.Query{Text: text})
+	}
+	return &pb.PlanTask{Workload: w}
+}
+
+func planned() (*pb.Reply, error) { return &pb.Reply{Status: pb.Status_STATUS_PLANNED}, nil }
+
+func TestCacheKeyIsTheExactTask(t *testing.T) {
+	c := newCache(cacheBytes)
+	searching := task("x", "y")
+	searching.Options = &pb.Options{Search: "other"}
+	for i, test := range []struct {
+		task *pb.PlanTask
+		hit  bool
+	}{
+		{task("x", "y"), false},
+		{task("x", "y"), true},
+		{task("y", "x"), false},
+		{task("x", "y "), false},
+		{searching, false},
+		{task("y", "x"), true},
+	} {
+		if reply, err := c.reply(test.task, planned); err != nil || reply.GetCached() != test.hit {
+			t.Errorf("task %d: cached is %t, error %v", i, reply.GetCached(), err)
+		}
+	}
+}
+
+func TestCacheIsBoundedInBytes(t *testing.T) {
+	const limit = 100 << 10
+	c := newCache(limit)
+	for i := range 1000 {
+		_, _ = c.reply(task(fmt.Sprint(i)), func() (*pb.Reply, error) { return &pb.Reply{Reason: string(make([]byte, 1000))}, nil })
+	}
+	if c.replies.CleanUp(); c.replies.EstimatedSize() == 0 || c.replies.EstimatedSize() > limit/1000 {
+		t.Errorf("it holds %d replies of a kilobyte", c.replies.EstimatedSize())
+	}
+}
+
+func TestErrorsAreNotCached(t *testing.T) {
+	c := newCache(cacheBytes)
+	_, _ = c.reply(task("x"), func() (*pb.Reply, error) { return &pb.Reply{}, errors.New("once") })
+	if reply, err := c.reply(task("x"), planned); err != nil || reply.GetCached() {
+		t.Errorf("got %v, %v", reply, err)
+	}
+}
+
+// The fuzzer's timeout is for one reply, so a slow planner's must not wait for the batch.
+func TestSlowRepliesAreSentAtOnce(t *testing.T) {
+	var sizes []int
+	err := answer(t.Context(), []*pb.PlanTask{task(), task(), task()},
+		func(context.Context, *pb.PlanTask) (*pb.Reply, error) {
+			time.Sleep(2 * flushAfter)
+			return planned()
+		},
+		func(replies []*pb.Reply) error {
+			sizes = append(sizes, len(replies))
+			return nil
+		})
+	if err != nil || !slices.Equal(sizes, []int{1, 1, 1}) {
+		t.Errorf("sent %v, error %v", sizes, err)
+	}
+}
