@@ -94,14 +94,20 @@ func Encode[T any](value T) ([]byte, error) {
 }
 
 // A Message is a protocol message as a value for Encode and Decode.
-type Message[M proto.Message] struct{ Value M }
+type Message[M proto.Message] struct {
+	Value M
+	full  bool
+}
 
-// Of returns m as a Message.
-func Of[M proto.Message](m M) Message[M] { return Message[M]{m} }
+// Of returns m as a Message that leaves out zeros and empty lists.
+func Of[M proto.Message](m M) Message[M] { return Message[M]{Value: m} }
+
+// Full returns m as a Message that has them, which is easier on scripts.
+func Full[M proto.Message](m M) Message[M] { return Message[M]{m, true} }
 
 // MarshalJSON uses the field names of the .proto files.
 func (m Message[M]) MarshalJSON() ([]byte, error) {
-	return protojson.MarshalOptions{UseProtoNames: true}.Marshal(m.Value)
+	return protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: m.full}.Marshal(m.Value)
 }
 
 // UnmarshalJSON keeps the library's name out of its errors.

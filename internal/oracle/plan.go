@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/planfuzz/planfuzz/internal/cli"
-	"github.com/planfuzz/planfuzz/internal/jsonfile"
-	"github.com/planfuzz/planfuzz/internal/planner/cost"
+	"github.com/planfuzz/planfuzz/internal/planner"
 	"github.com/planfuzz/planfuzz/internal/planner/search"
-	"github.com/planfuzz/planfuzz/internal/render"
 	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -17,10 +17,10 @@ import (
 type planCommand struct {
 	Workload string   `required:"" placeholder:"PATH" help:"A workload file, a rule file, or a folder of them."`
 	Table    []string `sep:"none" placeholder:"JSON" help:"Declare a SQL table. Repeatable."`
-	Search   string   `placeholder:"NAME" help:"legacy (the default), memo-brute-force or exhaustive."`
+	Search   string   `placeholder:"NAME" help:"legacy (the default), memo-brute-force, exhaustive or milp."`
 	ruleFlags
 	IgnoreAccuracyGuarantees bool   `help:"Allow a plan that misses an accuracy target."`
-	Format                   string `enum:"text,json" default:"text" help:"text or json."`
+	Format                   string `enum:"text,json,dot" default:"text" help:"text, json, or dot for Graphviz."`
 }
 
 func (c *planCommand) Run(ctx context.Context, env cli.Env) error {
@@ -37,7 +37,7 @@ func (c *planCommand) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	options := &pb.Options{Search: method.Name, IgnoreAccuracyGuarantees: c.IgnoreAccuracyGuarantees, Explain: true}
-	reply, err := p.Plan(ctx, &pb.PlanTask{Workload: w, Options: options})
+	reply, err := p.Plan(ctx, &pb.PlanTask{Workload: w.Workload, Options: options})
 	switch {
 	case err != nil:
 		return err
@@ -47,25 +47,52 @@ func (c *planCommand) Run(ctx context.Context, env cli.Env) error {
 		return cli.Failed.Because(fmt.Errorf("%s gave up: %s", method.Name, reply.GetReason()))
 	case reply.GetStatus() == pb.Status_STATUS_INFEASIBLE:
 		return cli.Failed.Because(errors.New("no plan: " + reply.GetReason()))
-	case c.Format == "json":
-		return printJSON(env, reply, method.Name)
 	}
-	printText(env, w, reply, method.Name)
-	return nil
+	result := planned{workload: w.Workload, reply: reply, search: method.Name}
+	if result.apart, err = costApart(ctx, p, w, options); err != nil {
+		return err
+	}
+	text, err := map[string]func() (string, error){"text": result.text, "json": result.json, "dot": result.dot}[c.Format]()
+	env.Printf("%s", text)
+	return err
 }
 
-func (c *planCommand) read(env cli.Env) (*pb.Workload, error) {
+// costApart plans each query alone. It is nil if one then has no plan.
+func costApart(ctx context.Context, p *planner.Planner, w workload.Parsed, options *pb.Options) (total *float64, err error) {
+	options = proto.CloneOf(options)
+	options.Explain = false
+	sources := map[string]*pb.Source{}
+	for _, s := range w.GetSources() {
+		sources[s.GetName()] = s
+	}
+	total = new(float64)
+	for i, q := range w.GetQueries() {
+		alone := workload.WithQueries(w.Workload, q)
+		alone.Sources = nil // all of them for each query would take quadratic time
+		for _, read := range w.Trees[i].Reads() {
+			alone.Sources = append(alone.Sources, sources[read.Source])
+		}
+		reply, err := p.Plan(ctx, &pb.PlanTask{Workload: alone, Options: options})
+		if err != nil || reply.GetStatus() != pb.Status_STATUS_PLANNED {
+			return nil, err
+		}
+		*total += reply.GetCost()
+	}
+	return total, nil
+}
+
+func (c *planCommand) read(env cli.Env) (workload.Parsed, error) {
 	tables, err := workload.ParseTables(c.Table)
 	if err != nil {
-		return nil, err
+		return workload.Parsed{}, err
 	}
 	input, err := workload.Read([]string{c.Workload}, tables)
 	if err != nil {
-		return nil, err
+		return workload.Parsed{}, err
 	}
 	for _, skip := range input.Skipped {
 		if skip.InWorkload { // the cost of the rest is not what was asked for
-			return nil, errors.New(skip.String())
+			return workload.Parsed{}, errors.New(skip.String())
 		}
 	}
 	for _, line := range input.Remarks() {
@@ -73,31 +100,7 @@ func (c *planCommand) read(env cli.Env) (*pb.Workload, error) {
 	}
 	w, err := input.Merged()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Workload, err)
+		return workload.Parsed{}, fmt.Errorf("%s: %w", c.Workload, err)
 	}
 	return w, nil
-}
-
-func printText(env cli.Env, w *pb.Workload, reply *pb.Reply, search string) {
-	proof := "not proven optimal"
-	if reply.GetOptimal() {
-		proof = "optimal"
-	}
-	env.Printf("cost %s %s (%s, %s)\n\n", render.Cost(reply.GetCost()), cost.Unit, search, proof)
-	env.Printf("%s", render.Plan(reply.GetPlan(), func(i int) string {
-		q := w.GetQueries()[i]
-		return fmt.Sprintf("query %d, %s: %s", i+1, render.Requirements(q), render.Line(q.GetText()))
-	}))
-}
-
-func printJSON(env cli.Env, reply *pb.Reply, search string) error {
-	text, err := jsonfile.Encode(struct {
-		Cost    float64                    `json:"cost"`
-		Unit    string                     `json:"unit"`
-		Optimal bool                       `json:"optimal"`
-		Search  string                     `json:"search"`
-		Plan    jsonfile.Message[*pb.Plan] `json:"plan"`
-	}{reply.GetCost(), cost.Unit, reply.GetOptimal(), search, jsonfile.Of(reply.GetPlan())})
-	env.Printf("%s", text)
-	return err
 }

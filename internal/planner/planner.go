@@ -13,6 +13,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/planfuzz/planfuzz/internal/planner/algebra"
 	"github.com/planfuzz/planfuzz/internal/planner/cost"
 	"github.com/planfuzz/planfuzz/internal/planner/memo"
 	"github.com/planfuzz/planfuzz/internal/planner/rule"
@@ -72,36 +73,59 @@ func (p *Planner) Describe(context.Context) (*pb.Description, error) {
 	return d, nil
 }
 
-// Plan chooses a plan for the task's workload.
+// Plan chooses a plan for the task's workload. A plan that is to be shown is
+// validated first, and an invalid one is an error.
 func (p *Planner) Plan(_ context.Context, task *pb.PlanTask) (*pb.Reply, error) {
-	reply, solution := p.plan(task)
-	if task.GetOptions().GetExplain() {
-		reply.Command = p.command(task.GetOptions())
-		if reply.GetStatus() == pb.Status_STATUS_PLANNED {
-			reply.Plan = memo.Explain(solution.Steps())
-		}
+	s := p.solve(task)
+	if !task.GetOptions().GetExplain() {
+		return s.reply, nil
 	}
-	return reply, nil
+	s.reply.Command = p.command(task.GetOptions())
+	if s.reply.GetStatus() == pb.Status_STATUS_PLANNED {
+		roots := s.Steps()
+		if err := memo.Validate(roots, s.queries, s.setting, s.Cost); err != nil {
+			return nil, fmt.Errorf("the chosen plan is invalid: %w", err)
+		}
+		s.reply.Plan = memo.Explain(roots)
+	}
+	return s.reply, nil
 }
 
-func (p *Planner) plan(task *pb.PlanTask) (*pb.Reply, memo.Solution) {
+// solved is the answer to a task. Unless that has a plan, it is only the reply.
+type solved struct {
+	reply *pb.Reply
+	memo.Solution
+	queries []memo.Query
+	setting memo.Setting
+}
+
+func (p *Planner) solve(task *pb.PlanTask) solved {
 	setting, method, err := p.setUp(task)
 	if err != nil {
-		return unsupported(err), memo.Solution{}
+		return solved{reply: unsupported(err)}
 	}
 	queries := make([]memo.Query, len(task.GetWorkload().GetQueries()))
 	for i, q := range task.GetWorkload().GetQueries() {
 		if queries[i], err = p.query(q, task.GetOptions()); err != nil {
-			return unsupported(err), memo.Solution{}
+			return solved{reply: unsupported(err)}
 		}
 	}
 	solution, err := p.memo.Solve(setting, queries, method)
-	if unmet, ok := errors.AsType[*search.UnmetError](err); ok {
-		return &pb.Reply{Status: pb.Status_STATUS_INFEASIBLE, Reason: whyUnmet(unmet, queries, setting)}, solution
-	} else if err != nil {
-		return &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: err.Error()}, solution
+	if errors.Is(err, memo.ErrTooLarge) && method == search.MILP {
+		// It owes its best plan, though with covers left out it can prove nothing.
+		setting.Complete = false
+		solution, err = p.memo.Solve(setting, queries, method)
 	}
-	return &pb.Reply{Status: pb.Status_STATUS_PLANNED, Cost: solution.Cost, Optimal: method.Exact}, solution
+	if unmet, ok := errors.AsType[*search.UnmetError](err); ok {
+		return solved{reply: &pb.Reply{Status: pb.Status_STATUS_INFEASIBLE, Reason: p.whyUnmet(unmet, task, queries, setting)}}
+	} else if err != nil {
+		return solved{reply: &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: err.Error()}}
+	}
+	reply := &pb.Reply{Status: pb.Status_STATUS_PLANNED, Cost: solution.Cost, Optimal: setting.Complete && solution.Slack == 0}
+	if setting.Complete && solution.Slack > 0 {
+		reply.Gap = new(solution.Slack / solution.Cost)
+	}
+	return solved{reply, solution, queries, setting}
 }
 
 func (p *Planner) setUp(task *pb.PlanTask) (memo.Setting, *search.Method, error) {
@@ -124,16 +148,21 @@ func unsupported(err error) *pb.Reply {
 	return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: err.Error()}
 }
 
-func whyUnmet(unmet *search.UnmetError, queries []memo.Query, setting memo.Setting) string {
-	n := unmet.Goal + 1
-	switch {
-	case !math.IsInf(unmet.Fastest, 1):
-		return fmt.Sprintf("query %d must be answered within %g ms, and its fastest plan takes %.4g ms", n, queries[unmet.Goal].Deadline, unmet.Fastest)
-	case setting.Off.WithoutSharing() != 0:
-		return fmt.Sprintf("query %d needs raw data, which is not retained, or a rule that is off", n)
-	default:
-		return fmt.Sprintf("query %d needs raw data, which is not retained: no pane can answer it within its accuracy target", n)
+// whyUnmet names the requirement that no plan meets. It uses the memo again.
+func (p *Planner) whyUnmet(unmet *search.UnmetError, task *pb.PlanTask, queries []memo.Query, setting memo.Setting) string {
+	n, q := unmet.Goal+1, queries[unmet.Goal]
+	if !math.IsInf(unmet.Fastest, 1) {
+		bound := "interval"
+		if q.Deadline == float64(task.GetWorkload().GetQueries()[unmet.Goal].GetMaxLatencyMs()) {
+			bound = "latency bound"
+		}
+		return fmt.Sprintf("query %d cannot meet its %s of %g ms: its fastest plan takes %.4g ms", n, bound, q.Deadline, unmet.Fastest)
 	}
+	q.Target, q.Deadline = algebra.Accuracy{Epsilon: coarseEpsilon, Delta: defaultDelta}, math.MaxFloat32
+	if _, err := p.memo.Solve(setting, []memo.Query{q}, search.Legacy); err == nil {
+		return fmt.Sprintf("query %d cannot meet its accuracy target: an exact answer needs raw data, which is not retained", n)
+	}
+	return fmt.Sprintf("query %d needs raw data, which is not retained: no rule that is on can answer it from panes", n)
 }
 
 func (p *Planner) command(options *pb.Options) []string {

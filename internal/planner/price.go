@@ -57,10 +57,10 @@ func rejected(reason string) *pb.Reply {
 
 func (p *Planner) basePlan(task *pb.PlanTask) *basePlan {
 	if p.priced.reply == nil || !proto.Equal(task, p.priced.task) {
-		reply, solution := p.plan(task)
-		p.priced = basePlan{task: task, reply: reply}
-		if reply.GetStatus() == pb.Status_STATUS_PLANNED {
-			p.priced.roots = solution.Steps()
+		s := p.solve(task)
+		p.priced = basePlan{task: task, reply: s.reply}
+		if s.reply.GetStatus() == pb.Status_STATUS_PLANNED {
+			p.priced.roots = s.Steps()
 		}
 	}
 	return &p.priced

@@ -138,7 +138,13 @@ func facts(s *pb.Source) (facts []string) {
 	add(float64(s.GetSampleIntervalMs())/1000, "sampled every %gs")
 	add(s.GetRowsPerSecond(), "%g rows a second")
 	add(float64(s.GetRowsHeld()), "%.0f rows held")
+	if s.GetNonNegative() {
+		facts = append(facts, "never negative")
+	}
 	for _, c := range s.GetColumns() {
+		if c.GetNonNegative() {
+			facts = append(facts, c.GetName()+" never negative")
+		}
 		if n := c.GetDistinctValues(); n > 0 {
 			facts = append(facts, count(int(n), "value", "values")+" of "+c.GetName())
 		}

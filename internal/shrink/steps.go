@@ -194,6 +194,7 @@ func (c Case) sourceEdits(source *pb.Source) (edits []*pb.Source) {
 			add(func(s *pb.Source) { s.Columns[i].DistinctValues = 10 })
 		}
 	}
+	add(func(s *pb.Source) { s.NonNegative = false })
 	if source.GetSeriesCount() != 0 {
 		add(func(s *pb.Source) { s.SeriesCount = 10_000 })
 		add(func(s *pb.Source) { s.SampleIntervalMs = 15_000 })

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -27,4 +28,12 @@ func RuleCorpus(t testing.TB) string {
 		Missing(t, "the corpus of public rule files in "+dir)
 	}
 	return dir
+}
+
+// HiGHS skips the test if the planner answered that it could not load that library.
+func HiGHS(t testing.TB, reason string) {
+	t.Helper()
+	if strings.Contains(reason, "needs HiGHS") {
+		Missing(t, "HiGHS: "+reason)
+	}
 }

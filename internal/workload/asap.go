@@ -27,6 +27,7 @@ type asapFile struct {
 	Data struct {
 		Arrival json.RawMessage
 		Sources map[string]asapSource
+		asapSigns
 	} `json:"data_workload"`
 }
 
@@ -64,6 +65,28 @@ type asapSource struct {
 	MetricType     string             `json:"metric_type"`
 	Distinct       map[string]float64 `json:"distinct_values_per_label"`
 	RowsHeld       float64            `json:"rows_held"`
+	asapSigns
+}
+
+// asapSigns may be given for one source, or for all.
+type asapSigns struct {
+	NonNegative bool              `json:"values_non_negative"`
+	Columns     map[string]string `json:"column_signs"`
+}
+
+func (s asapSigns) apply(source *pb.Source, language pb.Language) {
+	source.NonNegative = source.GetNonNegative() || s.NonNegative
+	for _, name := range slices.Sorted(maps.Keys(s.Columns)) {
+		switch column := Column(source, name); {
+		case !strings.EqualFold(s.Columns[name], "non_negative"):
+		case language == pb.Language_LANGUAGE_PROMQL:
+			source.NonNegative = source.GetNonNegative() || name == "value"
+		case column != nil:
+			column.NonNegative = true
+		default: // its table may still be declared by a flag
+			source.Columns = append(source.Columns, &pb.Column{Name: name, NonNegative: true})
+		}
+	}
 }
 
 func readASAP(doc document) (*draft, error) {
@@ -170,11 +193,19 @@ func (d *draft) addSources(file *asapFile, language pb.Language, tables []table,
 			declare(d.workload, sources)
 		}
 	}
+	for _, source := range d.workload.GetSources() {
+		file.Data.apply(source, language)
+		file.Data.Sources[source.GetName()].apply(source, language)
+	}
+	return d.readArrival(file.Data.Arrival)
+}
+
+func (d *draft) readArrival(text json.RawMessage) error {
 	type rate struct {
 		RowsPerSecond float64 `json:"rows_per_second"`
 	}
 	var arrival struct{ Ingesting, Mixed rate }
-	if text := file.Data.Arrival; len(text) > 0 && text[0] == '{' { // else "at_rest" or "unknown"
+	if len(text) > 0 && text[0] == '{' { // else "at_rest" or "unknown"
 		if err := jsonfile.Decode(text, &arrival); err != nil {
 			return fmt.Errorf("data_workload.arrival: %w", err)
 		}
@@ -221,7 +252,7 @@ func (c *counts) of(name string, value float64) uint32 {
 var asapFields = strings.Fields(`workload query_workload language sql repeating_queries query demand
 	fixed_interval fixed_interval_at interval evaluation_phase scheduled estimated_rate expected_rate requirements
 	accuracy max_error failure_probability max_latency_ms range_evaluation step_ms span_ms data_workload arrival
-	ingesting mixed rows_per_second sources series_count sample_interval metric_type rows_held`)
+	ingesting mixed rows_per_second sources series_count sample_interval metric_type rows_held values_non_negative`)
 
 // notModelled names each field that has a value and is not read. A misspelt
 // field shows up here too.
@@ -238,7 +269,7 @@ func notModelled(text []byte) (notes []string) {
 			switch field := strings.ToLower(key); {
 			case keysAreNames || slices.Contains(asapFields, field):
 				visit(object[key], field == "sources" && !keysAreNames)
-			case object[key] != nil && !slices.Contains([]string{"tables", "distinct_values_per_label", "predictability", "query_batch"}, field):
+			case object[key] != nil && !slices.Contains([]string{"tables", "distinct_values_per_label", "column_signs", "predictability", "query_batch"}, field):
 				notes = append(notes, fmt.Sprintf("the field %q is not modelled", key))
 			}
 		}

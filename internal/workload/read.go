@@ -213,18 +213,20 @@ func (r *reader) note(text string) {
 }
 
 // Merged returns all the input as one workload, unless its files disagree.
-func (in *Input) Merged() (*pb.Workload, error) {
-	all := Copy(in.Workloads[0].Workload)
-	for _, w := range in.Workloads[1:] {
+func (in *Input) Merged() (Parsed, error) {
+	all := Parsed{Workload: WithQueries(in.Workloads[0].Workload)}
+	all.Sources = nil
+	known := map[string]*pb.Source{}
+	for _, w := range in.Workloads {
 		if w.GetDiscardsRawData() != all.GetDiscardsRawData() || w.GetRetainsResults() != all.GetRetainsResults() {
-			return nil, errors.New("the files disagree on what the deployment retains")
+			return Parsed{}, errors.New("the files disagree on what the deployment retains")
 		}
-		all.Queries = slices.Concat(all.Queries, w.Queries)
+		all.Queries, all.Trees = append(all.Queries, w.Queries...), append(all.Trees, w.Trees...)
 		for _, s := range w.Sources {
-			if known := Source(all, s.GetName()); known == nil {
-				all.Sources = append(slices.Clip(all.Sources), s)
-			} else if !proto.Equal(known, s) {
-				return nil, fmt.Errorf("the files give different facts for %q", s.GetName())
+			if other := known[s.GetName()]; other == nil {
+				known[s.GetName()], all.Sources = s, append(all.Sources, s)
+			} else if !proto.Equal(other, s) {
+				return Parsed{}, fmt.Errorf("the files give different facts for %q", s.GetName())
 			}
 		}
 	}

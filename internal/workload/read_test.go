@@ -85,7 +85,7 @@ func expect(t *testing.T, dir string, tables []*pb.Source, want string) *Input {
 	if err := prototext.Unmarshal([]byte(want), wanted); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := input.Merged(); err != nil || !proto.Equal(got, wanted) {
+	if got, err := input.Merged(); err != nil || !proto.Equal(got.Workload, wanted) {
 		t.Errorf("got %v, %v\nwant %v", got, err, wanted)
 	}
 	return input

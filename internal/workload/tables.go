@@ -105,7 +105,7 @@ func (t table) source() (*pb.Source, error) {
 }
 
 // declare gives w, which is still being built, the tables' columns. It keeps the
-// sizes that w already has for them.
+// facts that w already has for them.
 func declare(w *pb.Workload, tables []*pb.Source) {
 	for _, t := range tables {
 		t = proto.CloneOf(t)
@@ -115,7 +115,8 @@ func declare(w *pb.Workload, tables []*pb.Source) {
 			continue
 		}
 		for _, c := range t.GetColumns() {
-			c.DistinctValues = Column(facts, c.GetName()).GetDistinctValues()
+			known := Column(facts, c.GetName())
+			c.DistinctValues, c.NonNegative = known.GetDistinctValues(), known.GetNonNegative()
 		}
 		facts.Columns, facts.TimeColumn = t.GetColumns(), t.GetTimeColumn()
 	}

@@ -17,6 +17,7 @@ func (Language) NewSource(r *rand.Rand, n int, features lang.Features) *pb.Sourc
 	source := &pb.Source{
 		Name:             []string{"queue_depth", "memory_bytes", "temperature"}[n],
 		MetricType:       pb.MetricType_METRIC_TYPE_GAUGE,
+		NonNegative:      r.IntN(2) == 0,
 		SeriesCount:      lang.Pick[uint32](r, 100, 1000, 10_000, 10_000, 100_000, 1_000_000),
 		SampleIntervalMs: lang.Pick[uint32](r, 1000, 5000, 15_000, 15_000, 60_000),
 	}

@@ -27,7 +27,7 @@ func (Language) NewSource(r *rand.Rand, n int, _ lang.Features) *pb.Source {
 	}
 	table.Columns = append(table.Columns,
 		&pb.Column{Name: "customer", Type: pb.ColumnType_COLUMN_TYPE_INTEGER, DistinctValues: lang.Pick[uint32](r, 1000, 100_000)},
-		&pb.Column{Name: "amount", Type: pb.ColumnType_COLUMN_TYPE_FLOAT},
+		&pb.Column{Name: "amount", Type: pb.ColumnType_COLUMN_TYPE_FLOAT, NotNull: true, NonNegative: true},
 		&pb.Column{Name: "duration", Type: pb.ColumnType_COLUMN_TYPE_FLOAT},
 	)
 	return table

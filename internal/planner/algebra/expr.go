@@ -29,10 +29,18 @@ type Expr struct {
 	ID ID
 	// ResultID is ID but for K: results that can be read from one another.
 	ResultID ID
-	// StateID is the same for states that differ only in selection and keys.
+	// StateID is the same for states that differ only in selection and keys. A
+	// top-k has one only if it RanksTotals, and then nothing but the window may differ.
 	StateID ID
 	// RowsID is the same for scans that differ only in selection and window.
 	RowsID ID
+	// Unscaled is set on an aggregate of increases: the same aggregate of rates,
+	// whose state answers it too.
+	Unscaled *Expr
+	// Anchored is set if the value at one time depends on when a range starts or ends.
+	Anchored bool
+	// Reads is set if it reads any source.
+	Reads bool
 	// Height is the length of the longest path to a leaf.
 	Height int
 
@@ -66,6 +74,8 @@ type Step struct {
 	Tolerant bool
 	// Commutative steps give the same answer for any order of inputs.
 	Commutative bool
+	// Anchored steps read the bounds of the query's range.
+	Anchored bool
 	// Sweep is set if the step reads its first input through a subquery.
 	Sweep Sweep
 }
@@ -100,13 +110,22 @@ func Aggregate(input *Expr, keys Keys, stat Measure) *Expr {
 		values = input.unselected
 	}
 	e.StateID = d.id(values).state(stat).sum()
+	if input.Op == OpSummarize && input.Stat.Name == Increase && stat.State != Opaque {
+		e.Unscaled = Aggregate(Summarize(input.Scan, input.Keys, Measure{State: Endpoints, Name: Rate}), keys, stat)
+	}
 	return e.finish(d.id(input.ID).keys(keys).measure(stat))
 }
 
 // TopK returns the first k rows of each group of input, in the named order.
 func TopK(input *Expr, keys Keys, order string, k int) *Expr {
 	e := &Expr{Op: OpTopK, Inputs: []*Expr{input}, Keys: keys, K: k, Step: Step{Name: order, Tolerant: true}}
-	e.finish(make(identity, 0, 256).id(input.ID).keys(keys).text(order))
+	d := make(identity, 0, 256)
+	if e.RanksTotals() {
+		raw := input.Raw()
+		e.StateID = d.id(raw.StateID).measure(raw.Stat).selection(raw.Scan.Selection).keys(input.Keys).number(int64(input.Op)).sum()
+		e.estimators++
+	}
+	e.finish(d.id(input.ID).keys(keys).text(order))
 	e.ID = make(identity, 0, 32).id(e.ResultID).number(int64(k)).sum()
 	return e
 }
@@ -117,7 +136,7 @@ func Apply(step Step, inputs ...*Expr) *Expr {
 		inputs = slices.SortedFunc(slices.Values(inputs), func(a, b *Expr) int { return bytes.Compare(a.ID[:], b.ID[:]) })
 	}
 	e := &Expr{Op: OpStep, Inputs: inputs, Step: step}
-	d := make(identity, 0, 256).text(step.Name).number(int64(step.Sweep.Step)).number(int64(step.Sweep.Span))
+	d := make(identity, 0, 256).text(step.Name).number(int64(step.Sweep.Step)).number(int64(step.Sweep.Span)).number(int64(step.Sweep.Phase))
 	for _, input := range inputs {
 		d = d.id(input.ID)
 	}
@@ -126,12 +145,13 @@ func Apply(step Step, inputs ...*Expr) *Expr {
 
 func (e *Expr) finish(d identity) *Expr {
 	e.ID = d.number(int64(e.Op)).sum()
-	e.ResultID = e.ID
+	e.ResultID, e.Anchored = e.ID, e.Scan.Anchored || e.Step.Anchored
+	e.Reads = e.Op == OpSummarize || slices.ContainsFunc(e.Inputs, func(input *Expr) bool { return input.Reads })
 	if e.Stat.Estimable() {
 		e.estimators++
 	}
 	for _, input := range e.Inputs {
-		e.Height = max(e.Height, input.Height+1)
+		e.Height, e.Anchored = max(e.Height, input.Height+1), e.Anchored || input.Anchored
 		if input.estimators > 0 && (e.Step.Tolerant || e.Op == OpAggregate && e.Stat.State != Opaque) {
 			e.estimators++
 		}
@@ -160,4 +180,20 @@ func (e *Expr) Pools() bool {
 	}
 	inner, outer := e.Raw().Stat.Name, e.Stat.Name
 	return outer == Sum && inner == Count || outer == inner && outer != Count
+}
+
+// Largest is the order of a top-k that ranks by its input's value, largest first.
+const Largest = "topk"
+
+// RanksTotals reports whether e is the k largest of all of some sums or counts of
+// raw rows, which a sketch can track as the rows arrive.
+func (e *Expr) RanksTotals() bool {
+	if e.Op != OpTopK || e.Step.Name != Largest || !e.Keys.Equal(Keys{}) {
+		return false
+	}
+	totals := e.Inputs[0]
+	if totals.Op != OpSummarize && !totals.Pools() {
+		return false
+	}
+	return totals.Stat.State == Moments && (totals.Stat.Name == Sum || totals.Stat.Name == Count)
 }

@@ -30,6 +30,8 @@ const (
 	Max      = "max"
 	Quantile = "quantile"
 	Latest   = "latest"
+	Rate     = "rate"
+	Increase = "increase"
 )
 
 // A Measure is one statistic of a group's values.

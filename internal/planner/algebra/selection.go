@@ -52,6 +52,9 @@ func (c Constraint) Only(values Names) Constraint {
 // Pinned reports whether the label has just one value.
 func (c Constraint) Pinned() bool { return c.Finite && len(c.Values) == 1 }
 
+// Empty reports whether no value meets the constraint.
+func (c Constraint) Empty() bool { return c.Finite && len(c.Values) == 0 }
+
 // Equal reports whether both put the same conditions on their label.
 func (c Constraint) Equal(other Constraint) bool {
 	return c.Finite == other.Finite && slices.Equal(c.Values, other.Values) && slices.EqualFunc(c.Tests, other.Tests, sameTest)

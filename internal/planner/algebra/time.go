@@ -42,9 +42,19 @@ func (s Schedule) Cover(other Schedule) Schedule {
 // a subquery. The zero value evaluates it once.
 type Sweep struct {
 	Step, Span Millis
-	// A subquery's steps are multiples of Step. A range query's count back
-	// from the time of evaluation.
+	// A subquery's steps are aligned: they come Phase after each multiple of Step.
+	// A range query's count back from the time of evaluation.
 	Aligned bool
+	Phase   Millis
+}
+
+// Times returns the slowest schedule that has every step of every evaluation.
+func (s Sweep) Times(evaluations Schedule) Schedule {
+	if s.Aligned {
+		return Schedule{s.Step, s.Phase}
+	}
+	period := GCD(s.Step, evaluations.Period)
+	return Schedule{period, evaluations.Phase % period}
 }
 
 // Points is the number of evaluations.

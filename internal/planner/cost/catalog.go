@@ -2,6 +2,7 @@ package cost
 
 import (
 	"math"
+	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/planner/algebra"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -104,4 +105,19 @@ func KeyCount(keys algebra.Keys) float64 {
 		return mostKeys
 	}
 	return float64(min(mostKeys, len(keys.Labels)))
+}
+
+// NeverNegative reports whether the facts show that each row adds zero or more to
+// the totals of an OpSummarize, and that none is NULL.
+func (c *Catalog) NeverNegative(raw *algebra.Expr) bool {
+	facts := c.facts[raw.Scan.Source]
+	if raw.Stat.Name == algebra.Count {
+		return true
+	}
+	if !raw.Scan.Table {
+		return facts.GetNonNegative() || facts.GetMetricType() == pb.MetricType_METRIC_TYPE_COUNTER
+	}
+	return slices.ContainsFunc(facts.GetColumns(), func(column *pb.Column) bool {
+		return column.GetName() == raw.Stat.Column && column.GetNotNull() && (column.GetNonNegative() || facts.GetNonNegative())
+	})
 }

@@ -58,6 +58,9 @@ func (w Work) Plus(other Work) Work {
 // Holding is the cost of keeping bytes in memory.
 func Holding(bytes float64) float64 { return perByteHeldSecond * bytes }
 
+// PointBytes is the memory of keeping a result's rows, each a time and a value.
+func PointBytes(rows float64) float64 { return rows * 2 * numberBytes }
+
 // Scan reads rows of the given width and, if windowed, tests the time of each.
 func Scan(rows, width float64, windowed bool) Work {
 	if windowed {

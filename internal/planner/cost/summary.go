@@ -16,6 +16,8 @@ const (
 	Values
 	KLL
 	HyperLogLog
+	// CountMin is one sketch for all groups, with a heap of the largest.
+	CountMin
 )
 
 // ExactSummary returns the summary that holds state with no error.
@@ -27,7 +29,7 @@ func ExactSummary(state algebra.State) Summary {
 }
 
 // IsSketch reports whether s only estimates.
-func (s Summary) IsSketch() bool { return s == KLL || s == HyperLogLog }
+func (s Summary) IsSketch() bool { return s >= KLL }
 
 // Bounded reports whether s stops growing, which a chain of panes needs.
 func (s Summary) Bounded() bool { return s != Values }
@@ -43,6 +45,11 @@ func HyperLogLogSize(target algebra.Accuracy) float64 {
 	const fewestRegisters = 16
 	z := math.Sqrt2 * math.Erfcinv(target.Delta)
 	return max(fewestRegisters, math.Exp2(math.Ceil(2*math.Log2(1.04*z/target.Epsilon))))
+}
+
+// CountMinSize is the shape at which a Count-Min sketch's totals meet target.
+func CountMinSize(target algebra.Accuracy) (width, depth float64) {
+	return math.Ceil(math.E / target.Epsilon), math.Ceil(math.Log(1 / target.Delta))
 }
 
 // Entries is how many items the summaries of groups hold between them, when
@@ -66,11 +73,13 @@ func (s Summary) Bytes(groups, rows, size float64) float64 {
 		return entries * accumulatorBytes
 	case HyperLogLog:
 		return entries
+	case CountMin:
+		return entries * numberBytes
 	default:
 		return groups*kllHeaderBytes + entries*numberBytes
 	}
 }
 
 func (s Summary) String() string {
-	return [...]string{"accumulators", "values", "KLL", "HyperLogLog"}[s]
+	return [...]string{"accumulators", "values", "KLL", "HyperLogLog", "Count-Min"}[s]
 }

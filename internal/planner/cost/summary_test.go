@@ -25,3 +25,11 @@ func TestSketchSizes(t *testing.T) {
 		}
 	}
 }
+
+func TestCountMinSizes(t *testing.T) {
+	for target, want := range map[float64][2]float64{0.01: {272, 5}, 0.001: {2719, 7}} {
+		if width, depth := CountMinSize(algebra.Accuracy{Epsilon: target, Delta: target}); width != want[0] || depth != want[1] {
+			t.Errorf("at %g: got %g × %g, want %v", target, width, depth, want)
+		}
+	}
+}

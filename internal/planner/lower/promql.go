@@ -139,8 +139,11 @@ func (m moment) overTime(arg parser.Expr, stat algebra.Measure) *algebra.Expr {
 		return m.summarize(matrix.VectorSelector.(*parser.VectorSelector), matrix.Range, stat)
 	}
 	sub := arg.(*parser.SubqueryExpr)
-	sweep := algebra.Sweep{Step: millis(cmp.Or(sub.Step, subqueryStep)), Span: millis(sub.Range), Aligned: true}
-	inner := m.shift(sub.OriginalOffset, sub.Timestamp, sub.StartOrEnd).lower(sub.Expr)
+	// The offset moves to the scans, so the steps move the other way to stay put.
+	m = m.shift(sub.OriginalOffset, sub.Timestamp, sub.StartOrEnd)
+	step := millis(cmp.Or(sub.Step.Truncate(time.Millisecond), subqueryStep))
+	sweep := algebra.Sweep{Step: step, Span: millis(sub.Range), Aligned: true, Phase: (millis(m.offset)%step + step) % step}
+	inner := m.lower(sub.Expr)
 	return algebra.Apply(algebra.Step{Name: stat.String() + " over time", Sweep: sweep}, inner)
 }
 
@@ -156,6 +159,8 @@ func (m moment) call(call *parser.Call) *algebra.Expr {
 	switch name {
 	case "absent":
 		return absent(call, inputs[0])
+	case "start", "end", "range", "step":
+		step.Anchored = true
 	case "scalar", "vector":
 		step.Shape, step.Tolerant = algebra.OneRow, true
 	case "histogram_quantile", "histogram_quantiles", "histogram_fraction":
@@ -177,7 +182,7 @@ func (m moment) rangeFunction(call *parser.Call, matrix int) *algebra.Expr {
 	switch name {
 	case "absent":
 		return absent(call, m.overTime(arg, algebra.Measure{Name: "present"}))
-	case "rate", "increase", "delta", "first", "last":
+	case algebra.Rate, algebra.Increase, "delta", "first", "last":
 		return m.overTime(arg, algebra.Measure{State: algebra.Endpoints, Name: name})
 	case algebra.Sum, algebra.Count, algebra.Average, algebra.Min, algebra.Max, "stddev", "stdvar", "present":
 		return m.overTime(arg, algebra.Measure{Name: name})

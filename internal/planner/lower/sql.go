@@ -154,6 +154,9 @@ func (l *selectLowering) limit(e *algebra.Expr, order string) *algebra.Expr {
 	if k < 1 {
 		l.unsupported("a LIMIT that is not a positive number")
 	}
+	if e.Op == algebra.OpSummarize && order == e.Stat.String()+" desc" {
+		return algebra.TopK(e, algebra.Keys{}, algebra.Largest, int(k))
+	}
 	return algebra.TopK(e, algebra.Keys{}, "order by "+order, int(k))
 }
 

@@ -17,7 +17,7 @@ const (
 
 // close adds to f the halves and the covers of its demands.
 func (m *Memo) close(f *family) error {
-	splits := f.layer == stateLayer && f.source != nil && !m.Off.Has(rule.Union)
+	splits := f.layer == stateLayer && f.source != nil && f.grain != ofTotals && !m.Off.Has(rule.Union)
 	if splits && m.Complete {
 		m.addHalves(f)
 	}
@@ -55,11 +55,8 @@ func (m *Memo) addAllCovers(f *family) {
 func (m *Memo) addLikelyCovers(f *family) {
 	demands := f.nodes
 	if len(demands) > 2 {
-		m.scratch = demands[0].View
-		for _, n := range demands[1:] {
-			rule.Cover(&m.scratch, &m.scratch, &n.View)
-		}
-		m.intern(f, &m.scratch)
+		coverAll(&m.scratch, demands)
+		f.top = m.intern(f, &m.scratch)
 	}
 	if len(demands) > maxPaired {
 		return
@@ -69,6 +66,20 @@ func (m *Memo) addLikelyCovers(f *family) {
 			m.addCover(f, a, b)
 		}
 	}
+}
+
+// coverAll works by halves, as a list of values that grew by one would be copied each time.
+func coverAll(cover *rule.View, nodes []*node) {
+	if *cover = nodes[0].View; len(nodes) <= maxPaired {
+		for _, n := range nodes[1:] {
+			rule.Cover(cover, cover, &n.View)
+		}
+		return
+	}
+	other := new(rule.View)
+	coverAll(cover, nodes[:len(nodes)/2])
+	coverAll(other, nodes[len(nodes)/2:])
+	rule.Cover(cover, cover, other)
 }
 
 func (m *Memo) addCover(f *family, a, b *node) {
@@ -84,14 +95,24 @@ func (m *Memo) noteConstraints(e *algebra.Expr) {
 	}
 	for _, c := range e.Scan.Selection {
 		key := column{e.Scan.Source, c.Label}
-		if known := m.constraints[key]; !slices.ContainsFunc(known, c.Equal) {
+		if known := m.constraints[key]; !m.tooMany(known) && !slices.ContainsFunc(known, c.Equal) {
 			m.constraints[key] = append(known, c)
 		}
 	}
 }
 
+// tooMany reports whether a partial memo leaves out the unions along a label.
+func (m *Memo) tooMany(constraints []algebra.Constraint) bool {
+	return !m.Complete && len(constraints) > maxCrowd
+}
+
 func (m *Memo) constraintsOn(f *family) func(string) []algebra.Constraint {
-	return func(label string) []algebra.Constraint { return m.constraints[column{f.expr.Raw().Scan.Source, label}] }
+	return func(label string) []algebra.Constraint {
+		if known := m.constraints[column{f.expr.Raw().Scan.Source, label}]; !m.tooMany(known) {
+			return known
+		}
+		return nil
+	}
 }
 
 // addHalves adds the remainders that no query asks for. Without them, adding

@@ -22,11 +22,8 @@ func (m *Memo) askBelow(f *family) {
 	for _, n := range f.nodes {
 		switch e := f.expr; {
 		case n.given != nil:
-		case f.layer == resultLayer && (e.Op == algebra.OpTopK || e.Op == algebra.OpStep):
-			m.wantInputs(n, n.Accuracy.Share(e))
 		case f.layer == resultLayer:
-			m.wantStates(n, e, selectionOf(e), n.Accuracy)
-			m.wantPool(n)
+			m.askForResult(n)
 		case f.grain != ofValues:
 			m.wantRows(n)
 			m.wantPanes(n)
@@ -36,6 +33,18 @@ func (m *Memo) askBelow(f *family) {
 			m.wantInputs(n, n.Accuracy)
 		}
 	}
+}
+
+func (m *Memo) askForResult(n *node) {
+	switch e := n.family.expr; e.Op {
+	case algebra.OpTopK, algebra.OpStep:
+		m.wantInputs(n, n.Accuracy.Share(e))
+		m.wantTotals(n)
+	default:
+		m.wantStates(n, e, selectionOf(e), n.Accuracy)
+		m.wantPool(n)
+	}
+	m.wantPoints(n)
 }
 
 func selectionOf(e *algebra.Expr) algebra.Selection {
@@ -69,6 +78,10 @@ func (m *Memo) wantInputs(n *node, target algebra.Accuracy) {
 
 // wantStates asks for each state from which n could read e over sel.
 func (m *Memo) wantStates(n *node, e *algebra.Expr, sel algebra.Selection, target algebra.Accuracy) {
+	var rules rule.Set
+	if e.Unscaled != nil && !m.Off.Has(rule.Scale) {
+		e, rules = e.Unscaled, rule.Scale.Set()
+	}
 	key, view := m.stateOf(n, e, sel)
 	share := target.Share(e)
 	if e.Op == algebra.OpAggregate {
@@ -76,7 +89,7 @@ func (m *Memo) wantStates(n *node, e *algebra.Expr, sel algebra.Selection, targe
 	}
 	for storage := range rule.Storages(e.Stat.State, share, m.Off) {
 		key.summary, view.Size = storage.Summary, storage.Size
-		n.routes = append(n.routes, route{m.intern(m.familyOf(key, e), &view), storage.Rule})
+		n.routes = append(n.routes, route{m.intern(m.familyOf(key, e), &view), rules | storage.Rule})
 	}
 }
 
@@ -86,6 +99,27 @@ func (m *Memo) wantPool(n *node) {
 		key.of, key.grain, key.summary = e.Raw().StateID, ofPool, cost.Accumulator
 		n.routes = append(n.routes, route{m.intern(m.familyOf(key, e), &view), rule.PooledPanes.Set()})
 	}
+}
+
+func (m *Memo) wantTotals(n *node) {
+	e := n.family.expr
+	if n.Accuracy.Exact() || !e.RanksTotals() || m.Off.Has(rule.CountMin) || !m.Catalog.NeverNegative(e.Inputs[0].Raw()) {
+		return
+	}
+	key, view := m.stateOf(n, e.Inputs[0], selectionOf(e.Inputs[0]))
+	key.of, key.grain, key.summary = e.StateID, ofTotals, cost.CountMin
+	view.Accuracy, view.K = n.Accuracy, n.K
+	n.shortcut = m.intern(m.familyOf(key, e.Inputs[0]), &view)
+}
+
+func (m *Memo) wantPoints(n *node) {
+	f := n.family
+	if f.sweep.Step == 0 || !m.RetainsResults || m.Off.Has(rule.KeptPoints) || f.expr.Anchored || !f.expr.Reads {
+		return
+	}
+	key, view := f.familyKey, n.View
+	key.sweep, view.Schedule = algebra.Sweep{}, f.sweep.Times(n.Schedule)
+	n.points = m.intern(m.familyOf(key, f.expr), &view)
 }
 
 func (m *Memo) stateOf(reader *node, e *algebra.Expr, sel algebra.Selection) (familyKey, rule.View) {
@@ -111,7 +145,7 @@ func perSeries(e *algebra.Expr) bool { return e.Op == algebra.OpSummarize && !e.
 
 func (m *Memo) wantRows(n *node) {
 	f := n.family
-	if !m.RetainsRaw || f.grain == ofPool {
+	if !m.RetainsRaw || f.grain != ofRaw { // the others pay only as panes
 		return
 	}
 	key := familyKey{layer: rowsLayer, of: f.expr.RowsID, apart: n.below().apart}
@@ -137,7 +171,7 @@ func (m *Memo) wantPanes(n *node) {
 	view := n.View
 	view.Schedule, view.Window = algebra.Schedule{}, f.reach()
 	if view.Window > 0 || scan.Offset > 0 { // else one running summary is enough
-		view.Pane = algebra.GCD(f.window, scan.Offset, f.sweep.Step, f.sweep.Span, n.Schedule.Period, n.Schedule.Phase)
+		view.Pane = algebra.GCD(f.window, scan.Offset, f.sweep.Step, f.sweep.Span, f.sweep.Phase, n.Schedule.Period, n.Schedule.Phase)
 	}
 	n.routes = append(n.routes, route{from: m.intern(m.familyOf(key, f.expr), &view)})
 }

@@ -78,6 +78,9 @@ func (s *Step) summaryWords() []string {
 		words = append(words, fmt.Sprintf("k=%g", s.view.Size))
 	case cost.HyperLogLog:
 		words = append(words, fmt.Sprintf("m=%g", s.view.Size))
+	case cost.CountMin:
+		width, depth := cost.CountMinSize(s.view.Accuracy)
+		words = append(words, fmt.Sprintf("%g×%g with a heap of %d", width, depth, s.view.K))
 	default:
 	}
 	if len(s.view.Columns) > 0 {

@@ -43,9 +43,13 @@ func (m *Memo) extend(setting Setting, from []*Step, fromPanes bool, e extension
 }
 
 func (m *Memo) give(s *Step) {
-	key, view := s.key, s.view
+	// The step takes the place that it would have had with every sharing rule on.
+	key, view, e := s.key, s.view, s.expr
 	key.apart, view.Owner = rule.Apart{}, 0
-	if n := m.intern(m.familyOf(key, s.expr), &view); n.given == nil || s.latency < n.given.latency {
+	if key.layer == stateLayer && e.Unscaled != nil {
+		e, key.of = e.Unscaled, e.Unscaled.StateID
+	}
+	if n := m.intern(m.familyOf(key, e), &view); n.given == nil || s.latency < n.given.latency {
 		n.given = s
 	}
 }

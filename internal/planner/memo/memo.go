@@ -52,6 +52,8 @@ const (
 	ofValues
 	// ofPool is the samples of all a group's series together.
 	ofPool
+	// ofTotals is the rows behind a top-k's input, all in one sketch.
+	ofTotals
 )
 
 type familyKey struct {
@@ -73,6 +75,10 @@ type family struct {
 	nodes []*node
 	// source is nil unless expr has a Raw.
 	source *cost.Source
+	// index is set once the family is too large to search from end to end.
+	index *index
+	// top is the cover of all the demands, in a partial memo that has one.
+	top *node
 }
 
 type node struct {
@@ -82,6 +88,9 @@ type node struct {
 	// routes lists what the node asked of the layers below, for each of the
 	// ways to compute it.
 	routes []route
+	// shortcut is a result's route that reads none of its inputs: to a sketch of
+	// its top-k. points is the instant result whose values it could keep.
+	shortcut, points *node
 	// halves lists the pairs of nodes whose union this is. isHalf is set on those.
 	halves [][2]*node
 	isHalf bool
@@ -169,10 +178,7 @@ func (m *Memo) familyOf(key familyKey, expr *algebra.Expr) *family {
 	if raw := expr.Raw(); raw != nil {
 		f.source = m.Catalog.Source(raw)
 	}
-	turn := 0
-	if key.layer >= stateLayer {
-		turn = 2*expr.Height + int(key.layer) - 1
-	}
+	turn := key.turn(expr.Height)
 	for len(m.byTurn) <= turn {
 		m.byTurn = append(m.byTurn, nil)
 	}
@@ -180,13 +186,18 @@ func (m *Memo) familyOf(key familyKey, expr *algebra.Expr) *family {
 	return f
 }
 
-func (f *family) find(view *rule.View) *node {
-	for _, n := range f.nodes {
-		if n.Equal(view) {
-			return n
-		}
+// turn orders families so that each comes after all that could read it.
+func (k *familyKey) turn(height int) int {
+	switch {
+	case k.layer < stateLayer:
+		return 0
+	case k.layer == stateLayer:
+		return 3*height + 1
+	case k.sweep.Step == 0:
+		return 3*height + 2
+	default:
+		return 3*height + 3
 	}
-	return nil
 }
 
 // intern returns the node of f with view, adding it if it is new.
@@ -195,7 +206,7 @@ func (m *Memo) intern(f *family, view *rule.View) *node {
 	if n == nil {
 		n = m.nodes.add()
 		*n = node{View: *view, id: search.NodeID(m.nodes.len - 1), family: f, routes: n.routes[:0]}
-		f.nodes = append(f.nodes, n)
+		f.add(n)
 	}
 	return n
 }

@@ -80,7 +80,7 @@ func (s *Step) Find(e *algebra.Expr) *Step {
 		return s
 	}
 	for _, input := range s.inputs {
-		if input.key.sweep != s.key.sweep {
+		if input.key.sweep != s.key.sweep && s.operator != opKeepPoints {
 			continue // a subquery is evaluated at other times
 		}
 		if found := input.Find(e); found != nil {

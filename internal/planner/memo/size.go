@@ -5,6 +5,14 @@ import (
 	"github.com/planfuzz/planfuzz/internal/planner/cost"
 )
 
+// resultRows is how many rows a result has.
+func (m *Memo) resultRows(n *node) float64 {
+	if e := n.family.expr; e.Op == algebra.OpTopK {
+		return min(m.Catalog.Rows(e.Inputs[0]), float64(n.K)*m.Catalog.Heaps(e))
+	}
+	return m.Catalog.Rows(n.family.expr)
+}
+
 // items is how many values a state takes in.
 func (m *Memo) items(n *node) float64 {
 	switch f := n.family; {
@@ -23,7 +31,15 @@ func (m *Memo) groups(n *node, keys algebra.Keys) float64 {
 	if f.source == nil {
 		return m.Catalog.Groups(f.expr.Inputs[0], keys)
 	}
-	return f.source.Groups(n.Selection, keys, f.window)
+	return f.groups(n.Selection, keys, f.window)
+}
+
+// groups is how many summaries a state or a pane of a source holds.
+func (f *family) groups(sel algebra.Selection, keys algebra.Keys, window algebra.Millis) float64 {
+	if f.grain == ofTotals {
+		return 1
+	}
+	return f.source.Groups(sel, keys, window)
 }
 
 func (n *node) keyCount() float64 {
@@ -37,11 +53,22 @@ func (n *node) keyCount() float64 {
 	}
 }
 
-func (n *node) measures() float64 { return float64(max(1, len(n.Columns))) }
+// measures is how many cells each row updates.
+func (n *node) measures() float64 {
+	if n.family.grain == ofTotals {
+		_, depth := cost.CountMinSize(n.Accuracy)
+		return depth
+	}
+	return float64(max(1, len(n.Columns)))
+}
 
 // size is the size of n's sketch, or else its number of accumulators.
 func (n *node) size() float64 {
-	if n.family.summary.IsSketch() {
+	switch f := n.family; {
+	case f.grain == ofTotals: // each key on the heap is looked up in every row
+		width, depth := cost.CountMinSize(n.Accuracy)
+		return (width + float64(n.K)) * depth
+	case f.summary.IsSketch():
 		return n.Size
 	}
 	return n.measures()
@@ -51,7 +78,7 @@ func (n *node) size() float64 {
 func (m *Memo) summarize(n *node, rows float64) cost.Work {
 	keys := n.keyCount()
 	work := cost.Summarize(rows, keys, n.measures(), n.family.summary)
-	if n.family.grain != ofRaw {
+	if n.family.expr.Op == algebra.OpAggregate { // it groups a metric's series by their labels
 		return work.Plus(cost.ReadLabels(rows, keys))
 	}
 	return work
@@ -59,7 +86,7 @@ func (m *Memo) summarize(n *node, rows float64) cost.Work {
 
 // merge is the work of folding groups of have, which saw items, into those of n.
 func (m *Memo) merge(n, have *node, groups, items float64) cost.Work {
-	size := have.Size
+	size := have.size()
 	if !n.family.summary.IsSketch() {
 		size = n.measures() // the other columns are not touched
 	}
@@ -98,5 +125,5 @@ func closedPaneBytes(chain *node) float64 {
 
 func paneBytes(chain *node, rows float64) float64 {
 	f := chain.family
-	return f.summary.Bytes(f.source.Groups(chain.Selection, chain.Keys, chain.Window), rows, chain.size())
+	return f.summary.Bytes(f.groups(chain.Selection, chain.Keys, chain.Window), rows, chain.size())
 }

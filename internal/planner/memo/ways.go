@@ -23,6 +23,7 @@ const (
 	opEstimate   operator = "estimate"
 	opTopK       operator = "top-k"
 	opCut        operator = "cut"
+	opKeepPoints operator = "keep points"
 	opStep       operator = "step"
 	opGiven      operator = "given"
 )
@@ -67,17 +68,6 @@ func (m *Memo) addRun(n *node, a action, work cost.Work, inputs ...*node) *searc
 	return m.add(a, millis/n.Schedule.Period.Seconds(), millis, inputs...)
 }
 
-// servers yields each node that can stand in for want, which is one of them.
-func (m *Memo) servers(want *node) func(yield func(*node, rule.Set) bool) {
-	return func(yield func(*node, rule.Set) bool) {
-		for _, have := range want.family.nodes {
-			if used, ok := rule.Serves(&have.View, &want.View, m.Off); ok && !yield(have, used) {
-				return
-			}
-		}
-	}
-}
-
 func (m *Memo) addResultWays(n *node) {
 	e := n.family.expr
 	for have, used := range m.servers(n) {
@@ -86,8 +76,16 @@ func (m *Memo) addResultWays(n *node) {
 		case have.K == n.K:
 			m.addRun(n, action{opRead, used}, cost.Work{}, have)
 		default:
-			kept := min(m.Catalog.Rows(e.Inputs[0]), float64(n.K)*m.Catalog.Heaps(e))
-			m.addRun(n, action{opCut, used}, cost.Copy(kept), have)
+			m.addRun(n, action{opCut, used}, cost.Copy(m.resultRows(n)), have)
+		}
+	}
+	if n.points != nil {
+		kept := float64(n.family.sweep.Span/n.points.Schedule.Period+1) * m.resultRows(n)
+		m.add(action{opKeepPoints, rule.KeptPoints.Set()}, cost.Holding(cost.PointBytes(kept)), 0, n.points)
+	}
+	if n.shortcut != nil {
+		for have, used := range m.servers(n.shortcut) {
+			m.addRun(n, action{opEstimate, used | rule.CountMin.Set()}, cost.Copy(m.resultRows(n)), have)
 		}
 	}
 	switch e.Op {
@@ -108,7 +106,7 @@ func (m *Memo) addStep(n *node) {
 		if i == 0 {
 			points = e.Step.Sweep.Points()
 		}
-		if len(e.Inputs[i].Inputs) > 0 || e.Inputs[i].Op != algebra.OpStep { // constants are free
+		if e.Inputs[i].Reads { // constants are free
 			rows += points * m.Catalog.Rows(e.Inputs[i])
 		}
 		inputs = append(inputs, r.from)

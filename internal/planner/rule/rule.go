@@ -70,11 +70,14 @@ var all = number(
 	Filter,
 	RollUp,
 	Union,
+	Scale,
 	kll,
 	hyperLogLog,
+	CountMin,
 	IngestPanes,
 	KeptPanes,
 	PooledPanes,
+	KeptPoints,
 )
 
 var dimensions = slices.DeleteFunc(All(), func(r *Rule) bool { return r.compare == nil })

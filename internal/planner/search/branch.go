@@ -6,7 +6,7 @@ import (
 )
 
 // StepBudget is how many times memo-brute-force may look at a way while it
-// bounds. Steps are counted, not time, so that its answers repeat.
+// bounds one part. Steps are counted, not time, so that its answers repeat.
 const StepBudget = 20_000_000
 
 // A branching is one branch-and-bound search of a part. It decides readers before
@@ -27,6 +27,7 @@ type option struct {
 func (s *Solver) branchAndBound() error {
 	return s.eachPart(func(p *part) ([]WayID, error) {
 		b := branching{Solver: s, part: p, cheapest: s.improve(p)}
+		s.steps = 0
 		copy(s.due, p.deadlines)
 		b.path = filled(s.trial, len(p.nodes), Unused)
 		if b.decide(len(p.nodes)-1, 0); s.steps > StepBudget {

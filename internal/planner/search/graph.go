@@ -65,6 +65,8 @@ type Solution struct {
 	// Choice has an entry for each node.
 	Choice []WayID
 	Cost   float64
+	// Slack is how much cheaper than Cost an exact method could not rule out.
+	Slack float64
 }
 
 // ErrBudget means that a search could not prove its answer in its steps.
@@ -82,7 +84,7 @@ func (e *UnmetError) Error() string { return fmt.Sprintf("no plan meets goal %d"
 // A Method is one search.
 type Method struct {
 	Name string
-	// Exact methods return the cheapest plan or ErrBudget.
+	// Exact methods return the cheapest plan, or say how far off they may be.
 	Exact bool
 	solve func(*Solver) error
 }
@@ -92,9 +94,10 @@ var (
 	Legacy         = &Method{"legacy", false, (*Solver).greedy}
 	MemoBruteForce = &Method{"memo-brute-force", true, (*Solver).branchAndBound}
 	Exhaustive     = &Method{"exhaustive", true, (*Solver).enumerate}
+	MILP           = &Method{"milp", true, (*Solver).programme}
 )
 
-var methods = []*Method{Legacy, MemoBruteForce, Exhaustive}
+var methods = []*Method{Legacy, MemoBruteForce, Exhaustive, MILP}
 
 // Names lists the methods, the default first.
 func Names() (names []string) {

@@ -1,11 +1,26 @@
 package search
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// The legacy search starts from each required node's own cheapest plan. Then,
-// while that saves anything, it makes one more node free for all to read: the
-// one that saves most. Last, it lets each node choose again among all that the
-// plan holds. No step looks at the order of goals or nodes.
+// The legacy search tries two heuristics, and keeps the cheaper plan.
+//
+// The first starts from each required node's own cheapest plan. Then, while that
+// saves anything, it makes one more node free for all to read: the one that saves
+// most. Last, it lets each node choose again among all that the plan holds.
+//
+// The second splits each node's price among its readers, and plans again with the
+// readers that the node really got, until that settles.
+//
+// Neither looks at the order of goals or nodes, and each passes over a part a
+// bounded number of times.
+
+const (
+	maxTrials = 2000
+	maxSplits = 6
+)
 
 // shared is the weight of a node that earlier rounds made free. It is above zero
 // so that readers move to the newest free node, which may then replace it.
@@ -17,8 +32,9 @@ type greedyState struct {
 	// price is the cost of each node and of each way, with weighted inputs.
 	price, wayPrice []float64
 	due             []float64
-	readers         []int
-	trial, best     []WayID
+	// readers counts the ways that read each node, and sharers those that were picked.
+	readers, sharers []int
+	trial, best      []WayID
 }
 
 func (s *Solver) greedy() error {
@@ -45,10 +61,26 @@ func (s *Solver) improve(p *part) float64 {
 	}
 	total := s.evaluate(p, 0)
 	s.trial, s.best = s.best, s.trial
-	for {
+	if !slices.ContainsFunc(s.readers, func(n int) bool { return n > 1 }) {
+		return total
+	}
+	return s.splitPrices(p, s.chooseAgain(p, s.freeNodes(p, total)))
+}
+
+func (s *Solver) freeNodes(p *part, total float64) float64 {
+	for trials := maxTrials; ; {
+		candidates := 0
+		for node := range p.nodes {
+			if s.worthFreeing(node, total) {
+				candidates++
+			}
+		}
+		if trials -= candidates; trials < 0 {
+			return total
+		}
 		node, cost := s.mostSaving(p, total)
 		if node < 0 {
-			return s.chooseAgain(p, total)
+			return total
 		}
 		total, s.weight[node] = cost, shared
 		for other, w := range s.best {
@@ -58,6 +90,36 @@ func (s *Solver) improve(p *part) float64 {
 		}
 		s.reprice(p, 0)
 	}
+}
+
+func (s *Solver) worthFreeing(node int, total float64) bool {
+	return s.weight[node] == 1 && s.readers[node] > 1 && s.price[node] > 0 && s.price[node] < total
+}
+
+func (s *Solver) splitPrices(p *part, total float64) float64 {
+	s.sharers = append(s.sharers[:0], s.readers...)
+	for round, last := 0, -1.0; round < maxSplits; round++ {
+		for node, n := range s.sharers {
+			if p.deadlines[node] == unneeded {
+				s.weight[node] = 1 / float64(max(1, n))
+			}
+		}
+		cost := s.evaluate(p, 0)
+		clear(s.sharers)
+		for _, w := range s.trial {
+			for i := 0; w != Unused && i < len(p.ways[w].Inputs); i++ {
+				s.sharers[p.ways[w].Inputs[i]]++
+			}
+		}
+		if cheaper(cost, total) {
+			s.trial, s.best, total = s.best, s.trial, cost
+		}
+		if !cheaper(cost, last) && !cheaper(last, cost) {
+			break
+		}
+		last = cost
+	}
+	return total
 }
 
 // chooseAgain finds the savings that take several nodes at once, such as a union's.
@@ -81,7 +143,7 @@ func (s *Solver) mostSaving(p *part, total float64) (best int, cost float64) {
 	// Going down, a trial changes no price that a later trial takes as given.
 	for node := len(p.nodes) - 1; node >= 0; node-- {
 		price := s.price[node]
-		if s.weight[node] != 1 || s.readers[node] < 2 || price >= total || price == 0 {
+		if !s.worthFreeing(node, total) {
 			continue
 		}
 		s.weight[node] = 0

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/planfuzz/planfuzz/internal/testenv"
 )
 
 // graphs draws small graphs in which sharing, ties and deadlines all matter.
@@ -44,7 +46,19 @@ func latency(g *Graph, choice []WayID, node NodeID) float64 {
 	return g.Ways[w].Finish(slowest)
 }
 
-func TestSearchesAgreeWithExhaustive(t *testing.T) {
+func TestPureGoSearchesAgreeWithExhaustive(t *testing.T) {
+	checkAgainstExhaustive(t, Legacy, MemoBruteForce)
+}
+
+func TestMILPAgreesWithExhaustive(t *testing.T) {
+	if _, err := new(Solver).Solve(&Graph{}, MILP); err != nil {
+		testenv.HiGHS(t, err.Error())
+		t.Fatal(err)
+	}
+	checkAgainstExhaustive(t, MILP)
+}
+
+func checkAgainstExhaustive(t *testing.T, methods ...*Method) {
 	solver := &Solver{} // one for all, as in the planner
 	rapid.Check(t, func(t *rapid.T) {
 		g := graphs.Draw(t, "graph")
@@ -52,7 +66,7 @@ func TestSearchesAgreeWithExhaustive(t *testing.T) {
 		if errors.Is(bestErr, ErrBudget) {
 			t.Skip("too many plans")
 		}
-		for _, method := range []*Method{Legacy, MemoBruteForce} {
+		for _, method := range methods {
 			got, err := solver.Solve(g, method)
 			if (err == nil) != (bestErr == nil) || got.Cost < best.Cost || method.Exact && got.Cost > best.Cost {
 				t.Fatalf("%s gives %g, %v; exhaustive gives %g, %v", method.Name, got.Cost, err, best.Cost, bestErr)

@@ -3,6 +3,8 @@ package search
 import (
 	"math"
 	"slices"
+
+	"github.com/planfuzz/planfuzz/internal/planner/highs"
 )
 
 // A Solver runs searches, and keeps its memory from one to the next. The zero
@@ -15,10 +17,13 @@ type Solver struct {
 	fastest, finish []float64
 	choice          []WayID
 	steps           int
+	slack           float64
 
 	splitter
 	greedyState
 	boundState
+	// highs is loaded by the first search that needs it.
+	highs *highs.Solver
 }
 
 const (
@@ -29,7 +34,7 @@ const (
 
 // Solve returns a plan for g, which is valid until the next call.
 func (s *Solver) Solve(g *Graph, method *Method) (Solution, error) {
-	s.Graph, s.order, s.steps = g, s.order[:0], 0
+	s.Graph, s.order, s.steps, s.slack = g, s.order[:0], 0, 0
 	s.fastest = filled(s.fastest, len(g.Nodes), unvisited)
 	s.finish = filled(s.finish, len(g.Ways), 0)
 	s.choice = filled(s.choice, len(g.Nodes), Unused)
@@ -41,7 +46,7 @@ func (s *Solver) Solve(g *Graph, method *Method) (Solution, error) {
 	if err := method.solve(s); err != nil {
 		return Solution{}, err
 	}
-	solution := Solution{Choice: s.choice}
+	solution := Solution{Choice: s.choice, Slack: s.slack}
 	for _, w := range s.choice {
 		if w != Unused {
 			solution.Cost += g.Ways[w].Cost

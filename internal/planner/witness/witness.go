@@ -73,7 +73,11 @@ func regroup(e *algebra.Expr, dropped string, tap pb.Tap) (*algebra.Expr, error)
 	if !pinned && !merges(e, tap) {
 		return nil, fmt.Errorf("%s cannot be merged from finer values", e.Stat.Name)
 	}
-	return withGrouping(e, e.Keys.Drop(dropped), e.Stat), nil
+	keys, counts := e.Keys.Drop(dropped), e.Stat.Name == algebra.Count || e.Stat.State == algebra.Members
+	if e.Scan.Table && counts && tap == pb.Tap_TAP_RESULT && len(keys.Labels) == 0 {
+		return nil, errors.New("with no groups, a count is 0 where the sum of their values is NULL")
+	}
+	return withGrouping(e, keys, e.Stat), nil
 }
 
 // groups reports whether e aggregates across series or rows.

@@ -869,7 +869,10 @@ type Reply struct {
 	// word "{workload}" stands for the workload's file. It is shown, never run.
 	Command []string `protobuf:"bytes,6,rep,name=command,proto3" json:"command,omitempty"`
 	// The reply came from the oracle's plan cache.
-	Cached        bool `protobuf:"varint,7,opt,name=cached,proto3" json:"cached,omitempty"`
+	Cached bool `protobuf:"varint,7,opt,name=cached,proto3" json:"cached,omitempty"`
+	// If the search stopped short of a proof: the largest share of the cost that a
+	// better plan could save.
+	Gap           *float64 `protobuf:"fixed64,8,opt,name=gap,proto3,oneof" json:"gap,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -951,6 +954,13 @@ func (x *Reply) GetCached() bool {
 		return x.Cached
 	}
 	return false
+}
+
+func (x *Reply) GetGap() float64 {
+	if x != nil && x.Gap != nil {
+		return *x.Gap
+	}
+	return 0
 }
 
 // A Plan is a DAG for people to read. No verdict depends on it.
@@ -1140,7 +1150,7 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x05query\x18\x02 \x01(\v2\x12.planfuzz.v1.QueryR\x05query\x127\n" +
 	"\n" +
 	"derivation\x18\x03 \x01(\v2\x17.planfuzz.v1.DerivationR\n" +
-	"derivation\"\xd3\x01\n" +
+	"derivation\"\xf2\x01\n" +
 	"\x05Reply\x12+\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x13.planfuzz.v1.StatusR\x06status\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x12\x18\n" +
@@ -1148,7 +1158,9 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\tR\x06reason\x12%\n" +
 	"\x04plan\x18\x05 \x01(\v2\x11.planfuzz.v1.PlanR\x04plan\x12\x18\n" +
 	"\acommand\x18\x06 \x03(\tR\acommand\x12\x16\n" +
-	"\x06cached\x18\a \x01(\bR\x06cached\"I\n" +
+	"\x06cached\x18\a \x01(\bR\x06cached\x12\x15\n" +
+	"\x03gap\x18\b \x01(\x01H\x00R\x03gap\x88\x01\x01B\x06\n" +
+	"\x04_gap\"I\n" +
 	"\x04Plan\x12+\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x15.planfuzz.v1.PlanNodeR\x05nodes\x12\x14\n" +
 	"\x05roots\x18\x02 \x03(\rR\x05roots\"\x80\x01\n" +
@@ -1260,6 +1272,7 @@ func file_planfuzz_v1_planner_proto_init() {
 	file_planfuzz_v1_derivation_proto_init()
 	file_planfuzz_v1_workload_proto_init()
 	file_planfuzz_v1_planner_proto_msgTypes[6].OneofWrappers = []any{}
+	file_planfuzz_v1_planner_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

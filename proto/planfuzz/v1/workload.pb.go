@@ -475,7 +475,9 @@ type Source struct {
 	// A metric's labels, or a table's columns.
 	Columns []*Column `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
 	// The column by which a table's rows arrive.
-	TimeColumn    string `protobuf:"bytes,8,opt,name=time_column,json=timeColumn,proto3" json:"time_column,omitempty"`
+	TimeColumn string `protobuf:"bytes,8,opt,name=time_column,json=timeColumn,proto3" json:"time_column,omitempty"`
+	// No sample, and no number in any column, is below zero.
+	NonNegative   bool `protobuf:"varint,9,opt,name=non_negative,json=nonNegative,proto3" json:"non_negative,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -566,12 +568,20 @@ func (x *Source) GetTimeColumn() string {
 	return ""
 }
 
+func (x *Source) GetNonNegative() bool {
+	if x != nil {
+		return x.NonNegative
+	}
+	return false
+}
+
 type Column struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Name           string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	DistinctValues uint32                 `protobuf:"varint,2,opt,name=distinct_values,json=distinctValues,proto3" json:"distinct_values,omitempty"`
 	Type           ColumnType             `protobuf:"varint,3,opt,name=type,proto3,enum=planfuzz.v1.ColumnType" json:"type,omitempty"`
 	NotNull        bool                   `protobuf:"varint,4,opt,name=not_null,json=notNull,proto3" json:"not_null,omitempty"`
+	NonNegative    bool                   `protobuf:"varint,5,opt,name=non_negative,json=nonNegative,proto3" json:"non_negative,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -634,6 +644,13 @@ func (x *Column) GetNotNull() bool {
 	return false
 }
 
+func (x *Column) GetNonNegative() bool {
+	if x != nil {
+		return x.NonNegative
+	}
+	return false
+}
+
 var File_planfuzz_v1_workload_proto protoreflect.FileDescriptor
 
 const file_planfuzz_v1_workload_proto_rawDesc = "" +
@@ -659,7 +676,7 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"\x13failure_probability\x18\x02 \x01(\x01R\x12failureProbability\"C\n" +
 	"\x0fRangeEvaluation\x12\x17\n" +
 	"\astep_ms\x18\x01 \x01(\rR\x06stepMs\x12\x17\n" +
-	"\aspan_ms\x18\x02 \x01(\x04R\x06spanMs\"\xbc\x02\n" +
+	"\aspan_ms\x18\x02 \x01(\x04R\x06spanMs\"\xdf\x02\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fseries_count\x18\x02 \x01(\rR\vseriesCount\x12,\n" +
@@ -670,12 +687,14 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"\trows_held\x18\x06 \x01(\x04R\browsHeld\x12-\n" +
 	"\acolumns\x18\a \x03(\v2\x13.planfuzz.v1.ColumnR\acolumns\x12\x1f\n" +
 	"\vtime_column\x18\b \x01(\tR\n" +
-	"timeColumn\"\x8d\x01\n" +
+	"timeColumn\x12!\n" +
+	"\fnon_negative\x18\t \x01(\bR\vnonNegative\"\xb0\x01\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
 	"\x0fdistinct_values\x18\x02 \x01(\rR\x0edistinctValues\x12+\n" +
 	"\x04type\x18\x03 \x01(\x0e2\x17.planfuzz.v1.ColumnTypeR\x04type\x12\x19\n" +
-	"\bnot_null\x18\x04 \x01(\bR\anotNull*K\n" +
+	"\bnot_null\x18\x04 \x01(\bR\anotNull\x12!\n" +
+	"\fnon_negative\x18\x05 \x01(\bR\vnonNegative*K\n" +
 	"\bLanguage\x12\x18\n" +
 	"\x14LANGUAGE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fLANGUAGE_PROMQL\x10\x01\x12\x10\n" +

@@ -1,0 +1,13 @@
+package rule
+
+// Scale answers for increases from rates.
+//
+//	before: sum(rate(x[5m])) and sum(increase(x[5m])) each aggregate the series
+//	after:  the second is the first, times 300
+//
+// Prometheus defines a rate as the increase divided by the window.
+var Scale = &Rule{
+	Name: "scale",
+	Kind: sharing,
+	Does: "Reads an aggregate of increases from the same aggregate of rates.",
+}
