@@ -49,6 +49,9 @@ var featureNames = []string{
 	"range-evaluation", "approximation", "latency-bound", "no-raw-retention", "results-retained",
 }
 
+// FeatureNames lists every feature.
+func FeatureNames() []string { return slices.Clone(featureNames) }
+
 // ParseFeatures returns the features with the given names.
 func ParseFeatures(names []string) (set Features, err error) {
 	for _, name := range names {

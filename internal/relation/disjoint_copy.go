@@ -18,7 +18,7 @@ var disjointCopy = &Relation{
 	Change:  "a copy of the workload over other sources is added",
 	Miss:    "Two unrelated copies of a workload do not cost twice as much as one",
 	Expect:  Doubles,
-	Likely:  true,
+	likely:  true,
 	PerCase: true,
 	needs:   []pb.Fact{pb.Fact_FACT_SOURCES},
 	change: func(t target) *change {

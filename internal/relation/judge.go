@@ -106,16 +106,13 @@ func (c *Check) judgeTotals(base, related float64, t Tolerance) Judgement {
 	if math.IsInf(min(base, related), 1) {
 		return inconclusive("no plan for either workload")
 	}
-	expect, evidence := c.Relation.Expect, Proven
+	expect := c.Relation.Expect
 	if expect == Doubles {
 		base *= 2
 	}
-	if c.Relation.Likely {
-		evidence = Likely
-	}
 	scale := min(base, related)
 	fell, rose := t.exceeds(base, related, scale), t.exceeds(related, base, scale)
-	return judged(fell && expect != DoesNotRise || rose && expect != DoesNotFall, math.Abs(related-base), evidence)
+	return judged(fell && expect != DoesNotRise || rose && expect != DoesNotFall, math.Abs(related-base), c.Relation.Evidence())
 }
 
 func (c *Check) judgeStandAlone(base, related, alone float64, t Tolerance) Judgement {

@@ -48,12 +48,12 @@ type Relation struct {
 	// Miss is the title of a draft.
 	Miss   string
 	Expect Expectation
-	// Likely is set if even a sound planner's estimates can break the relation.
-	Likely bool
 	// PerCase relations are checked once for a case, and not once for each query.
 	PerCase bool
 
-	needs []pb.Fact
+	// likely is set if even a sound planner's estimates can break the relation.
+	likely bool
+	needs  []pb.Fact
 	// builtOn lists the relations that fail too if this one fails for their reason.
 	builtOn []*Relation
 	// One of these is set. It returns nil if the relation does not apply.
@@ -90,6 +90,14 @@ func Named(name string) (*Relation, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown relation %q; `fuzzer relations` lists them", name)
+}
+
+// Evidence is the grade of a violation that compares totals.
+func (r *Relation) Evidence() Evidence {
+	if r.likely {
+		return Likely
+	}
+	return Proven
 }
 
 // Supports reports whether a planner models what the relation changes.

@@ -40,37 +40,43 @@ type shrinker struct {
 func Minimize(c Case, keeps Predicate, maxAttempts int) (Case, error) {
 	s := &shrinker{c, keeps, maxAttempts, map[[sha256.Size]byte]bool{}}
 	_, err := s.isNew(c)
-	// Stay with a pass while it works, and stop after a whole round in which none did.
-	for i, idle := 0, 0; idle < len(passes) && err == nil; {
-		var stepped bool
-		if stepped, err = s.step(passes[i]); stepped {
+	for i, idle := 0, 0; idle < len(passes) && err == nil; i = (i + 1) % len(passes) {
+		before := s.Workload
+		for from := 0; from >= 0 && err == nil; {
+			from, err = s.step(passes[i], from)
+		}
+		if idle++; s.Workload != before {
 			idle = 0
-		} else {
-			i, idle = (i+1)%len(passes), idle+1
 		}
 	}
 	return s.Case, err
 }
 
-// step moves to the first candidate of a pass that is kept.
-func (s *shrinker) step(candidates pass) (bool, error) {
+// step moves to the first candidate of a pass that is kept, and returns its place
+// in the pass, or else -1. It skips those before from: they are much like the ones
+// that were just rejected, and the next round will come back to them.
+func (s *shrinker) step(candidates pass, from int) (int, error) {
+	at := -1
 	for candidate := range candidates(s.Case) {
+		if at++; at < from {
+			continue
+		}
 		if isNew, err := s.isNew(candidate); err != nil {
-			return false, err
+			return -1, err
 		} else if !isNew || !candidate.parses() {
 			continue
 		}
 		if s.attempts--; s.attempts < 0 {
-			return false, ErrAttempts
+			return -1, ErrAttempts
 		}
 		if kept, err := s.keeps(candidate); err != nil {
-			return false, err
+			return -1, err
 		} else if kept {
 			s.Case = candidate
-			return true, nil
+			return at, nil
 		}
 	}
-	return false, nil
+	return -1, nil
 }
 
 // parses fills in the tree that a pass left out.

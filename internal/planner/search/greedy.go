@@ -34,6 +34,7 @@ type greedyState struct {
 	due             []float64
 	// readers counts the ways that read each node, and sharers those that were picked.
 	readers, sharers []int
+	candidates       []int
 	trial, best      []WayID
 }
 
@@ -68,19 +69,16 @@ func (s *Solver) improve(p *part) float64 {
 }
 
 func (s *Solver) freeNodes(p *part, total float64) float64 {
-	for trials := maxTrials; ; {
-		candidates := 0
-		for node := range p.nodes {
-			if s.worthFreeing(node, total) {
-				candidates++
-			}
+	s.candidates = s.candidates[:0]
+	for node := len(p.nodes) - 1; node >= 0; node-- {
+		if s.weight[node] == 1 && s.readers[node] > 1 && s.price[node] > 0 && s.price[node] < total {
+			s.candidates = append(s.candidates, node)
 		}
-		if trials -= candidates; trials < 0 {
-			return total
-		}
+	}
+	for trials := maxTrials - len(s.candidates); trials >= 0; trials -= len(s.candidates) {
 		node, cost := s.mostSaving(p, total)
 		if node < 0 {
-			return total
+			break
 		}
 		total, s.weight[node] = cost, shared
 		for other, w := range s.best {
@@ -90,10 +88,7 @@ func (s *Solver) freeNodes(p *part, total float64) float64 {
 		}
 		s.reprice(p, 0)
 	}
-}
-
-func (s *Solver) worthFreeing(node int, total float64) bool {
-	return s.weight[node] == 1 && s.readers[node] > 1 && s.price[node] > 0 && s.price[node] < total
+	return total
 }
 
 func (s *Solver) splitPrices(p *part, total float64) float64 {
@@ -135,25 +130,25 @@ func (s *Solver) chooseAgain(p *part, total float64) float64 {
 	return total
 }
 
-// mostSaving returns the node whose being free gives the cheapest plan, and
-// leaves that plan in s.best. It returns -1 if none is cheaper than total.
+// mostSaving returns the candidate whose being free gives the cheapest plan, and
+// leaves that plan in s.best. It returns -1 if none is cheaper than total. One that
+// saves nothing now seldom will later, and is a candidate no more.
 func (s *Solver) mostSaving(p *part, total float64) (best int, cost float64) {
 	best, cost = -1, total
 	bestPrice := 0.0
-	// Going down, a trial changes no price that a later trial takes as given.
-	for node := len(p.nodes) - 1; node >= 0; node-- {
-		price := s.price[node]
-		if !s.worthFreeing(node, total) {
-			continue
-		}
+	// Candidates go downwards, so a trial changes no price that a later one takes as given.
+	s.candidates = slices.DeleteFunc(s.candidates, func(node int) bool {
+		price, weight := s.price[node], s.weight[node]
 		s.weight[node] = 0
 		trial := s.evaluate(p, node+1)
-		s.weight[node] = 1
+		s.weight[node] = weight
 		if cheaper(trial, cost) || best >= 0 && !cheaper(cost, trial) && cheaper(bestPrice, price) {
 			best, cost, bestPrice = node, trial, price
 			s.trial, s.best = s.best, s.trial
 		}
-	}
+		return !cheaper(trial, total)
+	})
+	s.candidates = slices.DeleteFunc(s.candidates, func(node int) bool { return node == best })
 	return best, cost
 }
 
