@@ -43,6 +43,9 @@ func (s *server) Plan(req *pb.PlanRequest, out grpc.ServerStreamingServer[pb.Pla
 }
 
 func (s *server) plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error) {
+	if task.GetOptions().GetBypassCache() {
+		return s.planner.Plan(ctx, task)
+	}
 	return s.cache.reply(task, func() (*pb.Reply, error) { return s.planner.Plan(ctx, task) })
 }
 

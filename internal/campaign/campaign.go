@@ -181,7 +181,7 @@ func (c *Campaign) derive(generated generate.Case, court trial.Court) (recipes [
 		}
 		for _, target := range targets {
 			recipe := r.Recipe(target, generated.Choice)
-			if check := recipe.Derive(generated.Workload); court.CanJudge(check) {
+			if check := recipe.Derive(generated.Workload, court.Oracle.Description()); court.CanJudge(check) {
 				recipes, checks = append(recipes, recipe), append(checks, check)
 			}
 		}

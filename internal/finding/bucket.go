@@ -19,6 +19,7 @@ type signature struct {
 	kind      Kind
 	relation  *relation.Relation
 	language  pb.Language
+	variant   string
 	shape     lang.Statistic
 	losesPlan bool
 }
@@ -27,7 +28,7 @@ func (v *Violation) signature() signature {
 	s := signature{kind: v.Kind(), language: v.Case.Queries[v.Case.Target].GetLanguage()}
 	switch sites := v.Case.Trees[v.Case.Target].Sites(); {
 	case s.kind == KindViolation:
-		s.relation, s.shape, s.losesPlan = v.Relation, v.Check.Shape, v.losesPlan()
+		s.relation, s.variant, s.shape, s.losesPlan = v.Relation, v.Check.Variant, v.Check.Shape, v.losesPlan()
 	case s.kind != Kind(supervisor.Hang) && len(sites) > 0: // hangs are too slow to shrink many
 		s.shape = sites[0].OverTime()
 	}

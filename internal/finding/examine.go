@@ -34,7 +34,7 @@ var errHurry = errors.New("no time is left for shrinking")
 
 // Examine works on f in place. Whenever it stops, f is a check that was seen to fail.
 func (e Examiner) Examine(ctx context.Context, f *Finding) error {
-	if f.Outcome.Blamed != nil {
+	if f.Outcome.Blamed != nil && (f.Check.Options == nil || f.Outcome.Blamed != f.Check.Related) { // else the options matter too
 		f.probeBlamed()
 	}
 	if f.Kind() == Kind(supervisor.Hang) {
@@ -60,7 +60,7 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 func (f *Finding) probeBlamed() {
 	if blamed, err := workload.Parse(f.Outcome.Blamed); err == nil {
 		f.Case = shrink.Case{Parsed: blamed}
-		f.Check = relation.Recipe{}.Derive(blamed)
+		f.Check = &relation.Check{Base: blamed.Workload}
 	}
 }
 
@@ -78,8 +78,8 @@ func (e Examiner) adopt(ctx context.Context, f *Finding, r *relation.Relation, c
 	if e.Hurry() {
 		return false, errHurry
 	}
-	check := relation.Recipe{Relation: r, Target: c.Target, Choice: f.Choice}.Derive(c.Parsed)
-	if !e.CanJudge(check) {
+	check := relation.Recipe{Relation: r, Target: c.Target, Choice: f.Choice}.Derive(c.Parsed, e.Oracle.Description())
+	if !e.CanJudge(check) || r == f.Check.Relation && check.Variant != f.Check.Variant {
 		return false, nil
 	}
 	outcome, err := e.TryOne(ctx, check)

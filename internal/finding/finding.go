@@ -80,7 +80,7 @@ func (v *Violation) id() string {
 	slices.Sort(queries)
 	name := ""
 	if v.Check.Relation != nil {
-		name = v.Check.Relation.Name
+		name = v.Check.Relation.Name + v.Check.Variant
 	}
 	sum := sha256.Sum256(fmt.Appendln(nil, v.Kind(), name, v.Case.GetDiscardsRawData(), v.Case.GetRetainsResults(), strings.Join(queries, "\n")))
 	return hex.EncodeToString(sum[:4])

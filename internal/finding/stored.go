@@ -33,17 +33,19 @@ type Maker struct {
 }
 
 type checkFile struct {
-	FormatVersion int                              `json:"format_version"`
-	ID            string                           `json:"id"`
-	Relation      string                           `json:"relation"`
-	Kind          Kind                             `json:"kind"`
-	Planner       Maker                            `json:"planner"`
-	Options       jsonfile.Message[*pb.Options]    `json:"options"`
-	Tolerance     relation.Tolerance               `json:"tolerance"`
-	Base          jsonfile.Message[*pb.Workload]   `json:"base"`
-	Related       jsonfile.Message[*pb.Workload]   `json:"related,omitzero"`
-	Derivation    jsonfile.Message[*pb.Derivation] `json:"derivation,omitzero"`
-	FarCheaper    bool                             `json:"far_cheaper,omitzero"`
+	FormatVersion  int                              `json:"format_version"`
+	ID             string                           `json:"id"`
+	Relation       string                           `json:"relation"`
+	Kind           Kind                             `json:"kind"`
+	Planner        Maker                            `json:"planner"`
+	Options        jsonfile.Message[*pb.Options]    `json:"options"`
+	Tolerance      relation.Tolerance               `json:"tolerance"`
+	Base           jsonfile.Message[*pb.Workload]   `json:"base"`
+	Related        jsonfile.Message[*pb.Workload]   `json:"related,omitzero"`
+	Derivation     jsonfile.Message[*pb.Derivation] `json:"derivation,omitzero"`
+	Apart          jsonfile.Message[*pb.Workload]   `json:"apart,omitzero"`
+	RelatedOptions jsonfile.Message[*pb.Options]    `json:"related_options,omitzero"`
+	FarCheaper     bool                             `json:"far_cheaper,omitzero"`
 }
 
 // Marshal returns the check file.
@@ -51,7 +53,7 @@ func (s Stored) Marshal() ([]byte, error) {
 	return jsonfile.Encode(checkFile{
 		FormatVersion, s.ID, s.Relation.Name, s.Kind, s.Planner, jsonfile.Of(s.Options), s.Tolerance,
 		jsonfile.Of(s.Check.Base), jsonfile.Of(s.Check.Related), jsonfile.Of(s.Check.Derivation),
-		s.Check.FarCheaper,
+		jsonfile.Of(s.Check.Apart), jsonfile.Of(s.Check.Options), s.Check.FarCheaper,
 	})
 }
 
@@ -85,7 +87,10 @@ func parseStored(text []byte) (*Stored, error) {
 	}
 	check := &relation.Check{Base: file.Base.Value}
 	if file.Related.Value != nil || file.Kind == KindViolation {
-		check = &relation.Check{Relation: r, Base: file.Base.Value, Related: file.Related.Value, Derivation: file.Derivation.Value, FarCheaper: file.FarCheaper}
+		check = &relation.Check{
+			Relation: r, Base: file.Base.Value, Related: file.Related.Value, Apart: file.Apart.Value,
+			Options: file.RelatedOptions.Value, Derivation: file.Derivation.Value, FarCheaper: file.FarCheaper,
+		}
 		if len(check.Related.GetQueries()) == 0 || (r.Expect == relation.Reuses) != (check.Derivation != nil) {
 			return nil, fmt.Errorf("the related workload or the derivation does not fit %s", r.Name)
 		}

@@ -16,8 +16,9 @@ func FuzzStored(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
+	planner := &pb.Description{StrongestSearch: "exact", Rules: []*pb.Rule{{Name: "only"}}}
 	for _, r := range relation.All() {
-		for kind, check := range map[Kind]*relation.Check{KindViolation: r.Recipe(0, 0).Derive(c.Workload), "crash": relation.Recipe{}.Derive(c.Workload)} {
+		for kind, check := range map[Kind]*relation.Check{KindViolation: r.Recipe(0, 0).Derive(c.Workload, planner), "crash": relation.Recipe{}.Derive(c.Workload, planner)} {
 			if check == nil {
 				continue
 			}

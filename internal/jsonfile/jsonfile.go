@@ -78,7 +78,11 @@ func Standardize(text []byte) ([]byte, error) {
 func Decode[T any](text []byte, into *T) error {
 	err := json.Unmarshal(text, into)
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: did not expect a JSON %s", cmp.Or(typeErr.Field, "the top level"), typeErr.Value)
+		place := cmp.Or(strings.ToLower(typeErr.Field), "the top level")
+		if line := bytes.Count(text[:min(int(typeErr.Offset), len(text))], []byte("\n")); line > 0 {
+			place = fmt.Sprintf("line %d: %s", line+1, place)
+		}
+		return fmt.Errorf("%s: did not expect a JSON %s", place, typeErr.Value)
 	}
 	return err
 }

@@ -37,14 +37,23 @@ type Query interface {
 	// Rename spells the query with other names. It fails if the query reads a
 	// source that it does not name, or if the result would mean something else.
 	Rename(Renaming) (string, bool)
-	// Wrap spells an operator around the whole query, if the language has one.
+	// Wrap spells an operator around the whole query, if the language has one. k is
+	// that of a top-k, the factor of arithmetic, or the bound of a comparison.
 	Wrap(operator pb.Operator, k int) (string, bool)
+	// Respellings lists other ways to write the same query, besides those that
+	// reorder a site's filters and keys.
+	Respellings() []Rewrite
+	// Rewrites lists differently built queries with the same answer.
+	Rewrites() []Rewrite
 	// Simpler lists smaller queries, big cuts first, other than those that an
 	// edit of a site gives. Not all need parse.
 	Simpler() []string
 	// Skeleton is the query's structure, without names or constants.
 	Skeleton() string
 }
+
+// A Rewrite is a whole query after one change of a named kind.
+type Rewrite struct{ Name, Text string }
 
 // A Read is what one use of a source shows about it.
 type Read struct {

@@ -73,8 +73,10 @@ const (
 	Max
 	// Spread is a variance or a standard deviation.
 	Spread
-	// Rate is rate, increase or delta.
 	Rate
+	Increase
+	// Delta is a gauge's change, which has no counter resets to allow for.
+	Delta
 	Quantile
 	Distinct
 	// BucketQuantile is a quantile of a histogram's buckets.

@@ -72,6 +72,8 @@ func TestPriceNeedsNoRule(t *testing.T) {
 		claimed(`avg by (zone, pod) (x)`, `count by (pod) (x)`, state, drop("zone"), estimate(pb.Statistic_STATISTIC_COUNT, 0)),
 		claimed(`histogram_quantile(0.9, rate(x[5m]))`, `histogram_quantile(0.5, rate(x[5m]))`, state, estimate(pb.Statistic_STATISTIC_QUANTILE, 0.5)),
 		claimed(`sum(sum_over_time(x[10m]))`, `sum(sum_over_time(x[5m]))`, panes, window(300_000)),
+		claimed(`sum(sum_over_time(x[5m]))`, `sum(sum_over_time(x[10m]))`, panes, window(600_000)),
+		claimed(`max(rate(x[5m]))`, `max(increase(x[5m]))`, result, &pb.Step{Step: &pb.Step_Scale{Scale: &pb.Scale{Factor: 300}}}),
 		claimed(`topk(10, x)`, `topk(3, x)`, result, cut(3)),
 		{[]string{`SELECT max(v) FROM t WHERE zone = 'a'`, `SELECT max(v) FROM t WHERE zone = 'b'`}, `SELECT max(v) FROM t WHERE zone IN ('a', 'b')`, result, nil},
 	} {

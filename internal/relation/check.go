@@ -30,6 +30,12 @@ type Check struct {
 	// A probe has only Base.
 	Relation      *Relation
 	Base, Related *pb.Workload
+	// Apart, if set, is planned by itself, and its cost is added to Base's.
+	Apart *pb.Workload
+	// Options, if set, is merged into the options for Related.
+	Options *pb.Options
+	// Variant names which of its changes the relation made, if it has several.
+	Variant string
 
 	// Derivation is set for reuse: how Related's last query follows from Base.
 	Derivation *pb.Derivation
@@ -46,9 +52,9 @@ func (c *Check) Added() *pb.Query { return c.Related.GetQueries()[len(c.Related.
 // Alone returns the workload of just q′.
 func (c *Check) Alone() *pb.Workload { return workload.WithQueries(c.Related, c.Added()) }
 
-// Derive returns the check, or nil if the relation does not apply.
-func (r Recipe) Derive(w workload.Parsed) *Check {
-	t := target{w, r.Target, w.Queries[r.Target], r.Choice}
+// Derive returns the check for a planner, or nil if the relation does not apply.
+func (r Recipe) Derive(w workload.Parsed, planner *pb.Description) *Check {
+	t := target{w, r.Target, w.Queries[r.Target], r.Choice, planner}
 	switch {
 	case r.Relation == nil:
 		return &Check{Base: w.Workload}
@@ -57,14 +63,13 @@ func (r Recipe) Derive(w workload.Parsed) *Check {
 			return reuse.check(r.Relation, t)
 		}
 	default:
-		if change := r.Relation.change(t); change != nil {
-			return &Check{Relation: r.Relation, Base: change.base, Related: change.related}
+		if check := r.Relation.change(t); check != nil {
+			check.Relation = r.Relation
+			return check
 		}
 	}
 	return nil
 }
-
-type change struct{ base, related *pb.Workload }
 
 // A reuse is q′ and its derivation.
 type reuse struct {

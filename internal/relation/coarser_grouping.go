@@ -16,6 +16,7 @@ var coarserGrouping = &Relation{
 	Name:       "c-coarser-grouping",
 	Change:     "q with a grouping key removed",
 	Derivation: "aggregate q's result, or merge its states",
+	Applies:    "a site with a key, whose states merge",
 	Miss:       "A coarser grouping is computed again instead of being rolled up from a finer one",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {

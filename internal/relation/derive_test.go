@@ -15,6 +15,8 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
+var planner = &pb.Description{StrongestSearch: "exact", Rules: []*pb.Rule{{Name: "only"}}}
+
 func sources() []*pb.Source {
 	labels := []*pb.Column{{Name: "zone", DistinctValues: 5}, {Name: "pod", DistinctValues: 100}, {Name: "le", DistinctValues: 1}}
 	return []*pb.Source{
@@ -48,7 +50,7 @@ func TestDerive(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				out.WriteString(show(r.Recipe(0, 1).Derive(w), q))
+				out.WriteString(show(r.Recipe(0, 1).Derive(w, planner), q))
 			}
 			return out.String()
 		})
@@ -84,7 +86,7 @@ func TestDerivedWorkloadsParse(t *testing.T) {
 		}
 		before := proto.CloneOf(c.Workload.Workload)
 		for _, r := range All() {
-			if check := r.Recipe(c.Targets[0], c.Choice).Derive(c.Workload); check != nil {
+			if check := r.Recipe(c.Targets[0], c.Choice).Derive(c.Workload, planner); check != nil {
 				if _, err := workload.Parse(check.Related); err != nil {
 					t.Errorf("case %d, %s: %v\n%v", n, r.Name, err, check.Related)
 				}

@@ -16,12 +16,13 @@ import (
 var disjointCopy = &Relation{
 	Name:    "disjoint-copy",
 	Change:  "a copy of the workload over other sources is added",
+	Applies: "queries that all read named sources",
 	Miss:    "Two unrelated copies of a workload do not cost twice as much as one",
 	Expect:  Doubles,
 	likely:  true,
 	PerCase: true,
 	needs:   []pb.Fact{pb.Fact_FACT_SOURCES},
-	change: func(t target) *change {
+	change: func(t target) *Check {
 		to := lang.Renaming{Sources: map[string]string{}}
 		for _, s := range t.Sources {
 			name := "copy_" + s.GetName()
@@ -34,6 +35,6 @@ var disjointCopy = &Relation{
 			return nil
 		}
 		related.Queries, related.Sources = slices.Concat(t.Queries, related.Queries), slices.Concat(t.Sources, related.Sources)
-		return &change{t.Workload, related}
+		return &Check{Base: t.Workload, Related: related}
 	},
 }

@@ -8,6 +8,7 @@ var exactDuplicate = &Relation{
 	Name:       "f-exact-duplicate",
 	Change:     "q",
 	Derivation: "read q",
+	Applies:    "any query",
 	Miss:       "A duplicate query is computed twice",
 	reuse:      func(t target) *reuse { return read(t.query) },
 }

@@ -13,6 +13,7 @@ var filterOnGroupKey = &Relation{
 	Name:       "b-filter-on-group-key",
 	Change:     "q restricted to one value of a key that it groups by",
 	Derivation: "filter q's result",
+	Applies:    "a site that groups by a label of its source",
 	Miss:       "One group of a result is computed again instead of being filtered from it",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {

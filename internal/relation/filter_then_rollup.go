@@ -10,6 +10,7 @@ var filterThenRollup = &Relation{
 	Name:       "p-filter-then-rollup",
 	Change:     "q restricted to one value of a key, and with a key removed",
 	Derivation: "filter, then roll up",
+	Applies:    "a site that groups by a label of its source, and whose states merge",
 	Miss:       "A narrower, coarser query is computed again instead of being filtered and rolled up",
 	builtOn:    []*Relation{filterOnGroupKey, coarserGrouping},
 	reuse: func(t target) *reuse {

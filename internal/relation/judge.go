@@ -31,7 +31,7 @@ const (
 )
 
 // Replies are a planner's answers to a check. Those that were not asked for are nil.
-type Replies struct{ Base, Related, Alone, Witness *pb.Reply }
+type Replies struct{ Base, Apart, Related, Alone, Witness *pb.Reply }
 
 // A Judgement is a verdict and what it rests on.
 type Judgement struct {
@@ -81,14 +81,14 @@ func (c *Check) NeedsAlone(r Replies, t Tolerance) bool {
 
 // Judge is a pure function of the replies. It uses the witness if there is one.
 func (c *Check) Judge(r Replies, t Tolerance) Judgement {
-	if reason := unanswered(r.Base, r.Related, r.Witness, r.Alone); reason != "" {
+	if reason := unanswered(r.Base, r.Apart, r.Related, r.Witness, r.Alone); reason != "" {
 		return inconclusive(reason)
 	}
 	switch {
 	case c.Relation == nil:
 		return Judgement{Verdict: Holds}
 	case c.Derivation == nil:
-		return c.judgeTotals(Cost(r.Base), Cost(r.Related), t)
+		return c.judgeTotals(Cost(r.Base)+Cost(r.Apart), Cost(r.Related), t)
 	case math.IsInf(Cost(r.Base), 1):
 		return inconclusive("no plan for the base workload")
 	case math.IsInf(Cost(r.Witness), 1):
@@ -112,6 +112,12 @@ func (c *Check) judgeTotals(base, related float64, t Tolerance) Judgement {
 	}
 	scale := min(base, related)
 	fell, rose := t.exceeds(base, related, scale), t.exceeds(related, base, scale)
+	if expect == Rises {
+		if !rose && related > base && related < t.Absolute*2 {
+			return inconclusive("the costs are too small for a rise to show")
+		}
+		return judged(!rose, 0, c.Relation.Evidence())
+	}
 	return judged(fell && expect != DoesNotRise || rose && expect != DoesNotFall, math.Abs(related-base), c.Relation.Evidence())
 }
 

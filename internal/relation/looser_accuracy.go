@@ -15,6 +15,7 @@ var looserAccuracy = &Relation{
 	Name:       "a-looser-accuracy",
 	Change:     "q with a looser accuracy target",
 	Derivation: "read q",
+	Applies:    "any query",
 	Miss:       "A query is not answered from a more accurate copy of itself",
 	needs:      []pb.Fact{pb.Fact_FACT_ACCURACY},
 	reuse: func(t target) *reuse {

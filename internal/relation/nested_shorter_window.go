@@ -17,24 +17,37 @@ var nestedShorterWindow = &Relation{
 	Name:       "d-nested-shorter-window",
 	Change:     "q over a shorter window",
 	Derivation: "merge the newest of q's panes",
+	Applies:    "a window of several panes, and a statistic that panes can hold",
 	Miss:       "A shorter window is not read from the panes of a longer one",
 	needs:      []pb.Fact{pb.Fact_FACT_INTERVALS},
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {
-			pane := gcd(site.Window, time.Duration(t.query.GetIntervalMs())*time.Millisecond)
-			if site.Window <= pane || !site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
+			panes := t.panes(site)
+			if panes < 2 {
 				return nil
 			}
-			panes := site.Window / pane
-			shorter := site
-			shorter.Window = pane * pick(t, panes/2, panes/2, max(1, panes/5), panes-1)
-			window := &pb.Window{WindowMs: uint64(shorter.Window.Milliseconds())}
-			r := t.derive(site, shorter, pb.Tap_TAP_PANES, &pb.Step{Step: &pb.Step_Window{Window: window}})
-			// While it can scan raw data, a planner may rightly keep no panes at all.
-			r.farCheaper = t.GetDiscardsRawData() && farLess(t.groups(site)*float64(panes), t.rows(site))
-			return r
+			return t.rewindow(site, site, site.Window/panes*pick(t, panes/2, panes/2, max(1, panes/5), panes-1))
 		})
 	},
+}
+
+// panes is how many panes a site's window has at least, or 0 if panes cannot answer it.
+func (t target) panes(site lang.Site) time.Duration {
+	if !site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
+		return 0
+	}
+	return site.Window / gcd(site.Window, time.Duration(t.query.GetIntervalMs())*time.Millisecond)
+}
+
+// rewindow is the reuse that merges from's panes into a window, and then takes the
+// steps that lead to the site `to`.
+func (t target) rewindow(from, to lang.Site, window time.Duration, steps ...*pb.Step) *reuse {
+	to.Window = window
+	merge := &pb.Step{Step: &pb.Step_Window{Window: &pb.Window{WindowMs: uint64(window.Milliseconds())}}}
+	r := t.derive(from, to, pb.Tap_TAP_PANES, append([]*pb.Step{merge}, steps...)...)
+	// While it can scan raw data, a planner may rightly keep no panes at all.
+	r.farCheaper = t.GetDiscardsRawData() && farLess(t.groups(from)*float64(t.panes(from)), t.rows(from))
+	return r
 }
 
 func gcd(a, b time.Duration) time.Duration {

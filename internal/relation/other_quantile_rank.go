@@ -15,6 +15,7 @@ var otherQuantileRank = &Relation{
 	Name:       "e-other-quantile-rank",
 	Change:     "q at another rank",
 	Derivation: "ask q's sketch, sorted input or buckets again",
+	Applies:    "a quantile",
 	Miss:       "A second quantile does not use the state that the first one built",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {

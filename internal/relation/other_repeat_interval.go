@@ -15,6 +15,7 @@ var otherRepeatInterval = &Relation{
 	Name:       "i-other-repeat-interval",
 	Change:     "q at a multiple of its interval",
 	Derivation: "read q",
+	Applies:    "any query",
 	Miss:       "A query is not answered from a copy of itself that runs more often",
 	needs:      []pb.Fact{pb.Fact_FACT_INTERVALS},
 	reuse: func(t target) *reuse {

@@ -13,6 +13,7 @@ var otherStatistic = &Relation{
 	Name:       "h-other-statistic",
 	Change:     "another statistic that q's state holds",
 	Derivation: "read q's state",
+	Applies:    "an average or a variance",
 	Miss:       "A statistic that an accumulator already holds is computed again",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {

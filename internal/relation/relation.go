@@ -27,15 +27,26 @@ var all = []*Relation{
 	otherRepeatInterval,
 	smallerTopK,
 	unionOfSelections,
+	binaryOverResult,
+	longerWindow,
+	longerWindowRollup,
+	equivalentRangeFunction,
 	filterThenRollup,
 	tighterAccuracy,
 	addedQuery,
 	noRawRetention,
+	ruleOff,
 	resultsRetained,
 	relaxedLatency,
+	togetherVsApart,
+	equivalentRewrite,
+	respelled,
 	renamed,
 	reordered,
+	searchGap,
+	repeatable,
 	disjointCopy,
+	moreData,
 }
 
 // A Relation is how to derive a related workload, and how the costs must compare.
@@ -45,6 +56,8 @@ type Relation struct {
 	Change string
 	// Derivation says how q′ follows from q. Only reuse relations have one.
 	Derivation string
+	// Applies says what a case needs for the relation to make a check.
+	Applies string
 	// Miss is the title of a draft.
 	Miss   string
 	Expect Expectation
@@ -54,11 +67,13 @@ type Relation struct {
 	// likely is set if even a sound planner's estimates can break the relation.
 	likely bool
 	needs  []pb.Fact
+	// supports, if set, says whether the planner has what else the relation needs.
+	supports func(*pb.Description) bool
 	// builtOn lists the relations that fail too if this one fails for their reason.
 	builtOn []*Relation
 	// One of these is set. It returns nil if the relation does not apply.
 	reuse  func(target) *reuse
-	change func(target) *change
+	change func(target) *Check
 }
 
 // An Expectation is how the related workload's cost must compare with the base's.
@@ -71,10 +86,11 @@ const (
 	DoesNotRise
 	StaysEqual
 	Doubles
+	Rises
 )
 
 func (e Expectation) String() string {
-	return [...]string{"show the reuse", "not fall", "not rise", "be equal", "double"}[e]
+	return [...]string{"show the reuse", "not fall", "not rise", "be equal", "double", "rise"}[e]
 }
 
 // All returns every relation.
@@ -102,7 +118,7 @@ func (r *Relation) Evidence() Evidence {
 
 // Supports reports whether a planner models what the relation changes.
 func (r *Relation) Supports(planner *pb.Description) bool {
-	if r.Expect == Reuses && !planner.GetSharesWork() {
+	if r.Expect == Reuses && !planner.GetSharesWork() || r.supports != nil && !r.supports(planner) {
 		return false
 	}
 	return !slices.ContainsFunc(r.needs, func(f pb.Fact) bool { return !slices.Contains(planner.GetModels(), f) })

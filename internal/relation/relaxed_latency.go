@@ -12,12 +12,13 @@ import (
 //
 // Every plan for the base is a plan for the related workload.
 var relaxedLatency = &Relation{
-	Name:   "relaxed-latency",
-	Change: "a latency bound is loosened or removed",
-	Miss:   "Loosening a latency bound makes the plan dearer",
-	Expect: DoesNotRise,
-	needs:  []pb.Fact{pb.Fact_FACT_LATENCY},
-	change: func(t target) *change {
+	Name:    "relaxed-latency",
+	Change:  "a latency bound is loosened or removed",
+	Applies: "a query with a latency bound",
+	Miss:    "Loosening a latency bound makes the plan dearer",
+	Expect:  DoesNotRise,
+	needs:   []pb.Fact{pb.Fact_FACT_LATENCY},
+	change: func(t target) *Check {
 		bound := t.query.GetMaxLatencyMs()
 		if bound == 0 {
 			return nil

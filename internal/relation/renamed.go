@@ -21,11 +21,12 @@ import (
 var renamed = &Relation{
 	Name:    "renamed",
 	Change:  "sources and labels are renamed everywhere, which reverses their sort order",
+	Applies: "queries that name their sources, and no alias that clashes with a name",
 	Miss:    "The plan's cost depends on the names of sources or labels",
 	Expect:  StaysEqual,
 	PerCase: true,
 	needs:   []pb.Fact{pb.Fact_FACT_SOURCES},
-	change: func(t target) *change {
+	change: func(t target) *Check {
 		var sources, labels []string
 		for _, s := range t.Sources {
 			sources = append(sources, s.GetName())
@@ -36,7 +37,7 @@ var renamed = &Relation{
 			}
 		}
 		if related := t.rename(lang.Renaming{Sources: reversing(sources), Labels: reversing(labels)}); related != nil {
-			return &change{t.Workload, related}
+			return &Check{Base: t.Workload, Related: related}
 		}
 		return nil
 	},

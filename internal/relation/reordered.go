@@ -14,10 +14,11 @@ import (
 var reordered = &Relation{
 	Name:    "reordered",
 	Change:  "the queries are permuted",
+	Applies: "two or more queries",
 	Miss:    "The plan's cost depends on the order of the queries",
 	Expect:  StaysEqual,
 	PerCase: true,
-	change: func(t target) *change {
+	change: func(t target) *Check {
 		queries := slices.Clone(t.Queries)
 		if len(queries) < 2 {
 			return nil
@@ -28,6 +29,6 @@ var reordered = &Relation{
 			j := r.IntN(i)
 			queries[i], queries[j] = queries[j], queries[i]
 		}
-		return &change{t.Workload, workload.WithQueries(t.Workload, queries...)}
+		return &Check{Base: t.Workload, Related: workload.WithQueries(t.Workload, queries...)}
 	},
 }

@@ -1,9 +1,6 @@
 package relation
 
-import (
-	"github.com/planfuzz/planfuzz/internal/workload"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
-)
+import pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 
 // base:    sum_over_time(x[5m]), with nothing kept between evaluations
 // related: the same, with results kept
@@ -12,15 +9,12 @@ import (
 var resultsRetained = &Relation{
 	Name:    "results-retained",
 	Change:  "query-time results may be kept between evaluations",
+	Applies: "any workload",
 	Miss:    "Allowing results to be kept makes the plan dearer",
 	Expect:  DoesNotRise,
 	PerCase: true,
 	needs:   []pb.Fact{pb.Fact_FACT_RESULT_RETENTION},
-	change: func(t target) *change {
-		dropped, kept := t.Workload, workload.Copy(t.Workload)
-		if kept.RetainsResults = !t.GetRetainsResults(); t.GetRetainsResults() {
-			dropped, kept = kept, dropped
-		}
-		return &change{dropped, kept}
+	change: func(t target) *Check {
+		return t.toggled(func(w *pb.Workload) *bool { return &w.RetainsResults })
 	},
 }

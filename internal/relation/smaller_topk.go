@@ -13,6 +13,7 @@ var smallerTopK = &Relation{
 	Name:       "j-smaller-topk",
 	Change:     "q with a smaller k",
 	Derivation: "cut q's result",
+	Applies:    "a top-k of two or more",
 	Miss:       "A top-k is ranked again instead of being cut from a larger one",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {

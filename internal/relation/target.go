@@ -14,9 +14,10 @@ import (
 // A target is the query of a case that a relation is applied to.
 type target struct {
 	workload.Parsed
-	index  int
-	query  *pb.Query
-	choice uint64
+	index   int
+	query   *pb.Query
+	choice  uint64
+	planner *pb.Description
 }
 
 // read is the reuse in which q′ has q's own answer.
@@ -46,8 +47,18 @@ func (t target) atSite(apply func(lang.Site) *reuse) *reuse {
 }
 
 // changed is the change that puts q in the target's place.
-func (t target) changed(q *pb.Query) *change {
-	return &change{t.Workload, workload.Replace(t.Workload, t.index, q)}
+func (t target) changed(q *pb.Query) *Check {
+	return &Check{Base: t.Workload, Related: workload.Replace(t.Workload, t.index, q)}
+}
+
+// toggled is the change from a workload with a retention flag off to one with it
+// on. The case itself is whichever side it already is.
+func (t target) toggled(flag func(*pb.Workload) *bool) *Check {
+	other := workload.Copy(t.Workload)
+	if *flag(other) = !*flag(other); *flag(other) {
+		return &Check{Base: t.Workload, Related: other}
+	}
+	return &Check{Base: other, Related: t.Workload}
 }
 
 // pick returns one of the options.

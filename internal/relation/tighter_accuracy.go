@@ -12,12 +12,13 @@ import (
 //
 // Every plan for the related workload is a plan for the base.
 var tighterAccuracy = &Relation{
-	Name:   "tighter-accuracy",
-	Change: "one accuracy target is tightened",
-	Miss:   "Tightening an accuracy target makes the plan cheaper",
-	Expect: DoesNotFall,
-	needs:  []pb.Fact{pb.Fact_FACT_ACCURACY},
-	change: func(t target) *change {
+	Name:    "tighter-accuracy",
+	Change:  "one accuracy target is tightened",
+	Applies: "a query that is not exact",
+	Miss:    "Tightening an accuracy target makes the plan cheaper",
+	Expect:  DoesNotFall,
+	needs:   []pb.Fact{pb.Fact_FACT_ACCURACY},
+	change: func(t target) *Check {
 		tighter := slices.DeleteFunc(workload.Targets(), func(a *pb.Accuracy) bool { return !workload.Looser(t.query.GetAccuracy(), a) })
 		if len(tighter) == 0 {
 			return nil

@@ -14,6 +14,7 @@ var unionOfSelections = &Relation{
 	Name:       "k-union-of-selections",
 	Change:     "the union of two disjoint selections that are both in the workload",
 	Derivation: "merge their states",
+	Applies:    "a site that aggregates away a label with several values",
 	Miss:       "A union of two selections is computed again instead of being merged from them",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {

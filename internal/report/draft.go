@@ -58,8 +58,12 @@ func (r *Report) draft(f *finding.Finding) string {
 
 func claim(f *finding.Finding) string {
 	if f.Check.Derivation == nil {
-		return fmt.Sprintf("When %s, the cost must %s. It goes from %s to %s.", f.Relation.Change, f.Relation.Expect,
-			render.Cost(relation.Cost(f.Outcome.Replies.Base)), render.Cost(relation.Cost(f.Outcome.Replies.Related)))
+		change, replies := f.Relation.Change, f.Outcome.Replies
+		if f.Check.Variant != "" {
+			change += " (here " + code(f.Check.Variant) + ")"
+		}
+		return fmt.Sprintf("When %s, the cost must %s. It goes from %s to %s.", change, f.Relation.Expect,
+			render.Cost(relation.Cost(replies.Base)+relation.Cost(replies.Apart)), render.Cost(relation.Cost(replies.Related)))
 	}
 	claim := fmt.Sprintf("The added query q′ is %s. To answer it, a planner can %s. ", f.Relation.Change, f.Relation.Derivation)
 	switch {
@@ -87,7 +91,7 @@ func (r *Report) diagnosis(f *finding.Finding) string {
 func writeWorkloads(p *page, check *relation.Check) {
 	p.paragraph("## Workload")
 	switch {
-	case check.Related == nil:
+	case check.Related == nil || check.Options != nil:
 		p.block("text", describe(check.Base, nil))
 	case check.Derivation != nil:
 		roles := map[int]string{len(check.Base.GetQueries()): "q′, added"}
@@ -101,6 +105,10 @@ func writeWorkloads(p *page, check *relation.Check) {
 	default:
 		p.paragraph("Base:")
 		p.block("text", describe(check.Base, nil))
+		if check.Apart != nil {
+			p.paragraph("Planned apart from it:")
+			p.block("text", describe(check.Apart, nil))
+		}
 		p.paragraph("Related:")
 		p.block("text", describe(check.Related, nil))
 	}
@@ -167,6 +175,7 @@ func Figures(check *relation.Check, replies relation.Replies, judgement relation
 	}
 	if check.Derivation == nil {
 		add("base", "the base workload", replies.Base)
+		add("apart", "the workload that is planned apart from it", replies.Apart)
 		add("related", "the related workload", replies.Related)
 	} else {
 		add("base", "without q′", replies.Base)
@@ -177,7 +186,7 @@ func Figures(check *relation.Check, replies relation.Replies, judgement relation
 			figures = append(figures, Figure{"extra", "related − base", render.Cost(replies.Related.GetCost() - replies.Base.GetCost())})
 		}
 	}
-	if judgement.Verdict == relation.Violated && !math.IsInf(judgement.Excess, 1) {
+	if judgement.Excess > 0 && !math.IsInf(judgement.Excess, 1) {
 		figures = append(figures, Figure{"excess", "what is paid for nothing", render.Cost(judgement.Excess)})
 	}
 	return figures
@@ -197,7 +206,7 @@ func (r *Report) writeCosts(p *page, f *finding.Finding) {
 
 func writePlans(p *page, f *finding.Finding) {
 	replies, started := f.Outcome.Replies, false
-	for i, reply := range []*pb.Reply{replies.Base, replies.Related, replies.Witness} {
+	for i, reply := range []*pb.Reply{replies.Base, replies.Apart, replies.Related, replies.Witness} {
 		text := render.Plan(reply.GetPlan(), func(query int) string { return fmt.Sprint("query ", query+1) })
 		if text += reply.GetReason(); text == "" {
 			continue
@@ -206,17 +215,17 @@ func writePlans(p *page, f *finding.Finding) {
 			p.paragraph("## Plans")
 		}
 		started = true
-		p.paragraph("%s:", []string{"Base", "Related, as planned", "Witness"}[i])
+		p.paragraph("%s:", []string{"Base", "Planned apart", "Related, as planned", "Witness"}[i])
 		p.block("text", text)
 	}
 }
 
 func (r *Report) writeCommands(p *page, f *finding.Finding) {
 	commands := []string{render.Command(r.replayCommand(f)...)}
-	for i, reply := range []*pb.Reply{f.Outcome.Replies.Base, f.Outcome.Replies.Related} {
+	for i, reply := range []*pb.Reply{f.Outcome.Replies.Base, f.Outcome.Replies.Apart, f.Outcome.Replies.Related} {
 		words := slices.Clone(reply.GetCommand())
 		for w := range words {
-			words[w] = strings.ReplaceAll(words[w], "{workload}", r.path(workloadFile(f, []string{"base", "related"}[i])))
+			words[w] = strings.ReplaceAll(words[w], "{workload}", r.path(workloadFile(f, []string{"base", "apart", "related"}[i])))
 		}
 		if len(words) > 0 {
 			commands = append(commands, render.Command(words...))

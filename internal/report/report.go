@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -73,10 +74,11 @@ func (r *Report) Write() error {
 }
 
 func (r *Report) writeFinding(f *finding.Finding) error {
-	for side, w := range map[string]*pb.Workload{"base": f.Check.Base, "related": f.Check.Related} {
-		if w == nil {
-			w = f.Check.Base // a probe has one workload
-		}
+	sides := map[string]*pb.Workload{"base": f.Check.Base, "related": cmp.Or(f.Check.Related, f.Check.Base)} // a probe has one
+	if f.Check.Apart != nil {
+		sides["apart"] = f.Check.Apart
+	}
+	for side, w := range sides {
 		text, err := workload.Marshal(w)
 		if err := r.write(workloadFile(f, side), text, err); err != nil {
 			return err

@@ -119,7 +119,7 @@ func (h *hearing) plan(ctx context.Context, workloads ...*pb.Workload) error {
 	var tasks []*pb.PlanTask
 	for _, w := range workloads {
 		if _, known := h.plans[w]; !known && w != nil {
-			h.plans[w], tasks = supervisor.Result{}, append(tasks, &pb.PlanTask{Workload: w, Options: h.Options})
+			h.plans[w], tasks = supervisor.Result{}, append(tasks, &pb.PlanTask{Workload: w, Options: h.optionsFor(w)})
 		}
 	}
 	results, err := h.Oracle.Plan(ctx, tasks, h.Timeout)
@@ -127,6 +127,18 @@ func (h *hearing) plan(ctx context.Context, workloads ...*pb.Workload) error {
 		h.plans[tasks[i].GetWorkload()] = result
 	}
 	return err
+}
+
+// optionsFor returns the court's options, with those of a check that asks for more.
+func (h *hearing) optionsFor(w *pb.Workload) *pb.Options {
+	for _, check := range h.checks {
+		if check.Options != nil && check.Related == w {
+			options := proto.CloneOf(h.Options)
+			proto.Merge(options, check.Options)
+			return options
+		}
+	}
+	return h.Options
 }
 
 // take returns the reply for w, or marks the ith check as crashed by it.
@@ -142,11 +154,11 @@ func (h *hearing) accept(i int, result supervisor.Result, blamed *pb.Workload) *
 func (h *hearing) planBothSides(ctx context.Context) error {
 	workloads := make([]*pb.Workload, 0, 2*len(h.checks))
 	for _, check := range h.open {
-		workloads = append(workloads, check.Base, check.Related)
+		workloads = append(workloads, check.Base, check.Apart, check.Related)
 	}
 	err := h.plan(ctx, workloads...)
 	for i, check := range h.open {
-		h.outcomes[i].Replies = relation.Replies{Base: h.take(i, check.Base), Related: h.take(i, check.Related)}
+		h.outcomes[i].Replies = relation.Replies{Base: h.take(i, check.Base), Apart: h.take(i, check.Apart), Related: h.take(i, check.Related)}
 	}
 	return err
 }

@@ -60,6 +60,9 @@ func parseDocuments(path string, text []byte) ([]document, error) {
 }
 
 func jsonDocument(path string, text []byte) ([]document, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
 	text, err := jsonfile.Standardize(text)
 	if err != nil || string(bytes.TrimSpace(text)) == "null" {
 		return nil, err

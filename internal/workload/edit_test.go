@@ -53,6 +53,9 @@ func checkEdits(t *testing.T, language lang.Language, text string) {
 	if renamed, ok := q.Rename(to); ok && len(parses("renaming", renamed).Sites()) != len(q.Sites()) {
 		t.Fatalf("renaming %q to %q changes its sites", text, renamed)
 	}
+	for _, r := range append(q.Respellings(), q.Rewrites()...) {
+		parses(r.Name, r.Text)
+	}
 	q.Simpler()
 	q.Skeleton()
 }

@@ -173,7 +173,7 @@ func TestUnreadFieldsAreNamedOnce(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for _, test := range []struct{ name, text, want string }{
-		{"w.json", strings.Replace(asap, "1e3", `"many"`, 1), "series_count: did not expect a JSON string"},
+		{"w.json", strings.Replace(asap, "1e3", `"many"`, 1), "line 7: data_workload.sources.series_count: did not expect a JSON string"},
 		{"w.json", strings.Replace(asap, "1e3", "-5", 1), `sources["x"]: series_count is -5`},
 		{"w.json", strings.Replace(asap, `"gauge"`, `"gague"`, 1), `metric_type is "gague"`},
 		{"w.json", strings.Replace(asap, `"promql"`, `"cobol"`, 1), "query_workload.language must be"},

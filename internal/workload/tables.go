@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type table struct {
 		Name, Type string
 		Nullable   *bool
 	}
-	TimeIndex *int `json:"time_index"`
+	TimeIndex *float64 `json:"time_index"`
 }
 
 var columnTypes = map[string]pb.ColumnType{
@@ -93,13 +94,15 @@ func (t table) source() (*pb.Source, error) {
 		source.Columns = append(source.Columns, &pb.Column{Name: c.Name, Type: kind, NotNull: c.Nullable != nil && !*c.Nullable})
 	}
 	switch i := t.TimeIndex; {
+	case t.Name == "":
+		return nil, errors.New("it has no name")
 	case len(t.Columns) == 0:
 		return nil, errors.New("it has no columns")
 	case i == nil:
-	case *i < 0 || *i >= len(t.Columns):
-		return nil, fmt.Errorf("time_index %d is not one of its columns, which count from 0", *i)
+	case *i < 0 || *i >= float64(len(t.Columns)) || *i != math.Trunc(*i):
+		return nil, fmt.Errorf("time_index %g is not one of its columns, which count from 0", *i)
 	default:
-		source.TimeColumn = t.Columns[*i].Name
+		source.TimeColumn = t.Columns[int(*i)].Name
 	}
 	return source, nil
 }

@@ -48,10 +48,16 @@ func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
 	if q.tree.Type() != parser.ValueTypeVector {
 		return "", false
 	}
-	if operator == pb.Operator_OPERATOR_TOP_K {
+	switch operator {
+	case pb.Operator_OPERATOR_TOP_K:
 		return fmt.Sprintf("topk(%d, %s)", k, q.spell(q.tree)), true
+	case pb.Operator_OPERATOR_ARITHMETIC:
+		return fmt.Sprintf("%s * %d", q.operand(q.tree), k), true
+	case pb.Operator_OPERATOR_COMPARISON:
+		return fmt.Sprintf("%s > %d", q.operand(q.tree), k), true
+	default:
+		return "max(" + q.spell(q.tree) + ")", true
 	}
-	return "max(" + q.spell(q.tree) + ")", true
 }
 
 // spell returns a node as the query spells it.

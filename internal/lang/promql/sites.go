@@ -17,7 +17,7 @@ const nameLabel = "__name__"
 var statistics = map[string]lang.Statistic{
 	"sum": lang.Sum, "count": lang.Count, "avg": lang.Average, "min": lang.Min, "max": lang.Max,
 	"stddev": lang.Spread, "stdvar": lang.Spread, "quantile": lang.Quantile,
-	"rate": lang.Rate, "increase": lang.Rate, "delta": lang.Rate, "last": lang.Latest,
+	"rate": lang.Rate, "increase": lang.Increase, "delta": lang.Delta, "last": lang.Latest,
 	"topk": lang.TopK, "bottomk": lang.TopK, "group": lang.Other,
 }
 

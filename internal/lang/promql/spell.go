@@ -42,19 +42,19 @@ func (s *syntax) Alone(site lang.Site) string {
 	if s.input != nil {
 		return operator + grouping(site.Keys, site.Without) + "(" + param + s.query.spell(s.input) + ")"
 	}
-	return operator + grouping(site.Keys, site.Without) + "(" + param + s.series(site, false) + ")"
+	return operator + grouping(site.Keys, site.Without) + "(" + param + s.series(site, site.Inner != s.original.Inner) + ")"
 }
 
 // series spells the site's selector and range function. The function is the
-// original one unless it must be spelled from the site's own statistic.
-func (s *syntax) series(site lang.Site, ownStatistic bool) string {
+// original one unless it must be spelled from the site.
+func (s *syntax) series(site lang.Site, edited bool) string {
 	text := spellSelector(site.Source, site.Filters)
 	if s.call == nil {
 		return text + modifiers(s.selector)
 	}
 	text += "[" + spellDuration(site.Window) + "]" + modifiers(s.selector)
-	if ownStatistic {
-		return overTime(site.Stat, site.Rank, text)
+	if edited {
+		return overTime(site.OverTime(), site.Rank, text)
 	}
 	args := make([]string, len(s.call.Args))
 	for i, arg := range s.call.Args {
@@ -66,10 +66,16 @@ func (s *syntax) series(site lang.Site, ownStatistic bool) string {
 }
 
 func overTime(stat lang.Statistic, rank float64, matrix string) string {
-	if stat == lang.Quantile {
-		matrix = spellNumber(rank) + ", " + matrix
+	switch stat {
+	case lang.Rate:
+		return "rate(" + matrix + ")"
+	case lang.Increase:
+		return "increase(" + matrix + ")"
+	case lang.Quantile:
+		return "quantile_over_time(" + spellNumber(rank) + ", " + matrix + ")"
+	default:
+		return operators[stat] + "_over_time(" + matrix + ")"
 	}
-	return operators[stat] + "_over_time(" + matrix + ")"
 }
 
 // modifiers spells a selector's @ and offset.

@@ -51,10 +51,26 @@ func (Language) Parse(text string) (lang.Query, error) {
 func (q *query) Sites() []lang.Site { return q.sites }
 
 func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
-	if operator != pb.Operator_OPERATOR_TOP_K || q.top == nil || q.top.end != q.top.having.end {
+	if q.top == nil || q.top.end != q.top.having.end {
 		return "", false
 	}
-	return ranked(q.spell(span{0, len(q.tokens)}), len(q.top.targets), k), true
+	text := q.spell(span{0, len(q.tokens)})
+	if operator == pb.Operator_OPERATOR_TOP_K {
+		return ranked(text, len(q.top.targets), k), true
+	}
+	// The others go around the aggregate of a statement that is one site and no more.
+	if len(q.sites) != 1 || q.sites[0].Alone() != text {
+		return "", false
+	}
+	call := q.sites[0].Syntax.(*syntax).call
+	switch operator {
+	case pb.Operator_OPERATOR_ARITHMETIC:
+		return q.replace(call, fmt.Sprintf("%s * %d", q.spell(call), k)), true
+	case pb.Operator_OPERATOR_COMPARISON:
+		return fmt.Sprintf("%s HAVING %s > %d", text, q.spell(call), k), true
+	default:
+		return "", false
+	}
 }
 
 // ranked spells the k rows of a statement that have the most in one column.

@@ -215,7 +215,13 @@ func (m moment) aggregate(agg *parser.AggregateExpr) *algebra.Expr {
 }
 
 func (m moment) binary(bin *parser.BinaryExpr) *algebra.Expr {
+	if turned := turnedComparisons[bin.Op]; turned != 0 && bin.LHS.Type() == parser.ValueTypeScalar && bin.RHS.Type() == parser.ValueTypeVector {
+		bin = &parser.BinaryExpr{Op: turned, LHS: bin.RHS, RHS: bin.LHS, ReturnBool: bin.ReturnBool}
+	}
 	inputs, spelling := m.operands(bin.LHS, bin.RHS)
+	if known := quotient(bin, inputs); known != nil {
+		return known
+	}
 	step := algebra.Step{Tolerant: true}
 	operator := bin.Op.String()
 	if bin.ReturnBool {
@@ -244,4 +250,30 @@ func (m moment) binary(bin *parser.BinaryExpr) *algebra.Expr {
 		inputs[0], inputs[1] = inputs[1], inputs[0]
 	}
 	return algebra.Apply(step, inputs...)
+}
+
+var turnedComparisons = map[parser.ItemType]parser.ItemType{
+	parser.GTR: parser.LSS, parser.LSS: parser.GTR, parser.GTE: parser.LTE, parser.LTE: parser.GTE, parser.EQLC: parser.EQLC, parser.NEQ: parser.NEQ,
+}
+
+// quotient returns the rate that an increase over its window is, or the average
+// that a sum over a count is, or else nil.
+func quotient(bin *parser.BinaryExpr, inputs []*algebra.Expr) *algebra.Expr {
+	if bin.Op != parser.DIV || len(inputs) == 0 {
+		return nil
+	}
+	top := inputs[0]
+	if divisor, constant := number(bin.RHS); constant {
+		if top.Op == algebra.OpSummarize && top.Stat.Name == algebra.Increase && divisor == top.Scan.Window.Seconds() {
+			return algebra.Summarize(top.Scan, top.Keys, algebra.Measure{State: algebra.Endpoints, Name: algebra.Rate})
+		}
+		return nil
+	}
+	if top.Op != algebra.OpAggregate || top.Stat.Name != algebra.Sum || bin.VectorMatching == nil || bin.ShortString() != "/" || top.Keys.Labels.Has("__name__") {
+		return nil
+	}
+	if inputs[1].ID != algebra.Aggregate(top.Inputs[0], top.Keys, algebra.Measure{Name: algebra.Count}).ID {
+		return nil
+	}
+	return algebra.Aggregate(top.Inputs[0], top.Keys, algebra.Measure{Name: algebra.Average})
 }

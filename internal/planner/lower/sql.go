@@ -103,14 +103,20 @@ func (l *selectLowering) resolve(item *pg.Node) *pg.Node {
 // of output columns cost nothing, and are left out.
 func (l *selectLowering) output() *algebra.Expr {
 	var computed []string
+	var having []*pg.Node
+	for _, cond := range conjuncts(l.stmt.GetHavingClause()) {
+		if !l.keys.Has(listOf(cond).column) || !l.constrain(cond) { // a test of a key is one of the rows
+			having = append(having, cond)
+		}
+	}
 	for _, node := range l.stmt.GetTargetList() {
 		val := node.GetResTarget().GetVal()
 		if text := l.spell(val, perGroup); !l.keys.Has(text) && !isAggregate(val.GetFuncCall()) {
 			computed = append(computed, text)
 		}
 	}
-	if having := l.stmt.GetHavingClause(); having != nil {
-		computed = append(computed, "having "+l.spell(having, perGroup))
+	for _, cond := range having {
+		computed = append(computed, "having "+l.spell(cond, perGroup))
 	}
 	order := l.orderBy()
 	if len(l.sites) == 0 {
@@ -213,7 +219,7 @@ func (l *selectLowering) measure(call *pg.FuncCall) algebra.Measure {
 	case call.GetAggFilter() != nil:
 		name += " filter " + l.spell(call.GetAggFilter(), perRow)
 	case len(order) > 0:
-	case call.GetAggStar() && name == "count":
+	case name == "count" && (call.GetAggStar() || !call.GetAggDistinct() && slices.Equal(args, []string{"1"})):
 		return stat
 	case call.GetAggDistinct() && name == "count" && len(args) == 1:
 		stat = distinctCount

@@ -73,29 +73,75 @@ func columnName(node *pg.Node) string { return parse.LastName(node.GetColumnRef(
 
 // constrain adds cond to the selection, if it tests one column against constants.
 func (l *selectLowering) constrain(cond *pg.Node) bool {
-	left, right := cond.GetAExpr().GetLexpr(), cond.GetAExpr().GetRexpr()
-	if test := cond.GetNullTest(); test != nil {
-		left = test.GetArg()
-	} else if columnName(left) == "" {
-		left, right = right, left
+	list := listOf(cond)
+	if list.column == "" {
+		return l.constrainByTest(cond)
 	}
-	values, constant := literals(right)
-	if columnName(left) == "" || !constant {
-		return false
+	sel := &l.scan.Selection
+	if l.column(list.column); !list.negated {
+		*sel = sel.And(algebra.OneOf(list.column, list.values...))
+		return true
 	}
-	column, sel := l.spell(left, perRow), &l.scan.Selection
-	kind, op := cond.GetAExpr().GetKind(), parse.LastName(cond.GetAExpr().GetName())
-	switch listed := kind == pg.A_Expr_Kind_AEXPR_OP || kind == pg.A_Expr_Kind_AEXPR_IN; {
-	case listed && op == "=":
-		*sel = sel.And(algebra.OneOf(column, values...))
-	case listed && op == "<>":
-		for _, v := range values {
-			*sel = sel.And(algebra.Not(column, v))
-		}
-	default:
-		*sel = sel.And(algebra.Passing(column, algebra.Test{Text: ": " + l.spell(cond, perRow)}))
+	for _, v := range list.values {
+		*sel = sel.And(algebra.Not(list.column, v))
 	}
 	return true
+}
+
+func (l *selectLowering) constrainByTest(cond *pg.Node) bool {
+	column, _, _ := comparison(cond.GetAExpr())
+	if test := cond.GetNullTest(); test != nil {
+		column = columnName(test.GetArg())
+	}
+	if column != "" {
+		l.scan.Selection = l.scan.Selection.And(algebra.Passing(column, algebra.Test{Text: ": " + l.spell(cond, perRow)}))
+	}
+	return column != ""
+}
+
+// A list says that a column has one of some values or, if negated, another. NULL
+// meets neither. Its column is empty if a condition says something else.
+type list struct {
+	column  string
+	values  []string
+	negated bool
+}
+
+func listOf(cond *pg.Node) list {
+	switch logic := cond.GetBoolExpr(); logic.GetBoolop() {
+	case pg.BoolExprType_NOT_EXPR:
+		inner := listOf(logic.GetArgs()[0])
+		inner.negated = !inner.negated
+		return inner
+	case pg.BoolExprType_OR_EXPR:
+		var all list
+		for i, arg := range logic.GetArgs() {
+			one := listOf(arg)
+			if one.negated || i > 0 && one.column != all.column {
+				return list{}
+			}
+			all.column, all.values = one.column, append(all.values, one.values...)
+		}
+		return all
+	default:
+		column, op, values := comparison(cond.GetAExpr())
+		if kind := cond.GetAExpr().GetKind(); op != "=" && op != "<>" || kind != pg.A_Expr_Kind_AEXPR_OP && kind != pg.A_Expr_Kind_AEXPR_IN {
+			return list{}
+		}
+		return list{column, values, op == "<>"}
+	}
+}
+
+// comparison reads an operator between a column and constants, on either side.
+func comparison(cond *pg.A_Expr) (column, op string, values []string) {
+	left, right := cond.GetLexpr(), cond.GetRexpr()
+	if columnName(left) == "" {
+		left, right = right, left
+	}
+	if values, constant := literals(right); constant {
+		return columnName(left), parse.LastName(cond.GetName()), values
+	}
+	return "", "", nil
 }
 
 // literals reads a constant, a list of constants, or nothing.

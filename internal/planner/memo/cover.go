@@ -22,6 +22,8 @@ func (m *Memo) close(f *family) error {
 		m.addHalves(f)
 	}
 	switch {
+	case m.extension != nil && f.layer == panesLayer:
+		m.addLonger(f)
 	case len(f.nodes) < 2 || m.extension != nil:
 	case m.Complete:
 		m.addAllCovers(f)

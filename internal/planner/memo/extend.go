@@ -17,7 +17,7 @@ func (e *extension) mayAdd(l layer) bool { return l == panesLayer && e.addsPanes
 
 // Extend returns the cheapest way to answer q from the given steps of a plan and
 // those under them, with every sharing rule on. If fromPanes is set it reads only
-// their panes, and adds panes if they have none that will do. Otherwise it reads
+// their panes, keeps more of them if it must, and adds panes only if none will do. Otherwise it reads
 // only their results and states. The cost is that of what it adds.
 func (m *Memo) Extend(setting Setting, from []*Step, fromPanes bool, q Query) (Solution, error) {
 	solution, err := m.extend(setting, from, fromPanes, extension{}, q)
@@ -40,6 +40,31 @@ func (m *Memo) extend(setting Setting, from []*Step, fromPanes bool, e extension
 		}
 	})
 	return m.solve([]Query{q}, search.MemoBruteForce)
+}
+
+// addLonger adds each given chain again, kept as long as each demand of f needs.
+func (m *Memo) addLonger(f *family) {
+	for _, chain := range f.nodes {
+		for _, demand := range f.nodes {
+			if view := chain.View; chain.given != nil && demand.given == nil && demand.Window > view.Window {
+				view.Window = demand.Window
+				m.intern(f, &view).lengthens = chain.given
+			}
+		}
+	}
+}
+
+// addLengthening gives n the way that its shorter chain has, at what it costs more.
+func (m *Memo) addLengthening(n *node) {
+	first := len(m.graph.Ways)
+	m.addPanesWays(n)
+	for w := first; w < len(m.graph.Ways); w++ {
+		if m.actions[w].operator == n.lengthens.operator {
+			m.actions[first], m.graph.Ways[first] = action{opLengthen, m.actions[w].rules}, m.graph.Ways[w]
+			m.graph.Ways[first].Cost = max(0, m.graph.Ways[w].Cost-n.lengthens.cost)
+		}
+	}
+	m.actions, m.graph.Ways = m.actions[:first+1], m.graph.Ways[:first+1]
 }
 
 func (m *Memo) give(s *Step) {

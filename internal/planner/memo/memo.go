@@ -96,6 +96,8 @@ type node struct {
 	isHalf bool
 	// given is set on a node that another plan already pays for.
 	given *Step
+	// lengthens is set on panes that are those of such a plan, kept for longer.
+	lengthens *Step
 }
 
 // A Memo can be built again and again, and keeps its memory in between.

@@ -14,6 +14,7 @@ const (
 	opScan       operator = "scan"
 	opIngest     operator = "ingest panes"
 	opKeep       operator = "keep panes"
+	opLengthen   operator = "keep more panes"
 	opMergePanes operator = "merge panes"
 	opAggregate  operator = "aggregate"
 	opRollUp     operator = "roll up"
@@ -43,6 +44,8 @@ func (m *Memo) addWays(n *node) {
 		m.addResultWays(n)
 	case n.family.layer == stateLayer:
 		m.addStateWays(n)
+	case n.lengthens != nil:
+		m.addLengthening(n)
 	case m.extension != nil && !m.extension.mayAdd(n.family.layer):
 	case n.family.layer == panesLayer:
 		m.addPanesWays(n)

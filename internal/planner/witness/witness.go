@@ -5,6 +5,7 @@ package witness
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +51,8 @@ func follow(e *algebra.Expr, step *pb.Step, tap pb.Tap, want *algebra.Expr) (*al
 		return estimate(e, s.Estimate, tap)
 	case *pb.Step_Cut:
 		return cut(e, int(s.Cut.GetK()))
+	case *pb.Step_Scale:
+		return scale(e, s.Scale.GetFactor())
 	case *pb.Step_Apply:
 		return apply(e, s.Apply.GetOperator(), want)
 	}
@@ -127,10 +130,33 @@ func cut(e *algebra.Expr, k int) (*algebra.Expr, error) {
 	return algebra.TopK(e.Inputs[0], e.Keys, e.Step.Name, k), nil
 }
 
+func scale(e *algebra.Expr, factor float64) (*algebra.Expr, error) {
+	raw := e.Raw()
+	linear := e == raw || slices.Contains([]string{algebra.Sum, algebra.Average, algebra.Min, algebra.Max, algebra.Quantile}, e.Stat.Name)
+	if raw == nil || !linear {
+		return nil, errors.New("only rates and increases, and their sums, averages, extremes and quantiles, can be scaled")
+	}
+	stat, seconds := raw.Stat, raw.Scan.Window.Seconds()
+	switch {
+	case stat.Name == algebra.Rate && math.Abs(factor/seconds-1) < 1e-9:
+		stat.Name = algebra.Increase
+	case stat.Name == algebra.Increase && math.Abs(factor*seconds-1) < 1e-9:
+		stat.Name = algebra.Rate
+	default:
+		return nil, errors.New("the factor does not turn a rate into an increase, or back")
+	}
+	return withRaw(e, algebra.Summarize(raw.Scan, raw.Keys, stat)), nil
+}
+
+var applied = map[pb.Operator]algebra.Op{
+	pb.Operator_OPERATOR_TOP_K:      algebra.OpTopK,
+	pb.Operator_OPERATOR_AGGREGATE:  algebra.OpAggregate,
+	pb.Operator_OPERATOR_ARITHMETIC: algebra.OpStep,
+	pb.Operator_OPERATOR_COMPARISON: algebra.OpStep,
+}
+
 func apply(e *algebra.Expr, operator pb.Operator, want *algebra.Expr) (*algebra.Expr, error) {
-	named := operator == pb.Operator_OPERATOR_TOP_K && want.Op == algebra.OpTopK ||
-		operator == pb.Operator_OPERATOR_AGGREGATE && want.Op == algebra.OpAggregate
-	if !named || want.Inputs[0].ID != e.ID {
+	if op, known := applied[operator]; !known || want.Op != op || len(want.Inputs) != 1 || want.Inputs[0].ID != e.ID || want.Step.Sweep.Step > 0 {
 		return nil, errors.New("the query is not that operator around the input")
 	}
 	return want, nil
@@ -159,7 +185,10 @@ func union(a, b *algebra.Expr, tap pb.Tap) (*algebra.Expr, error) {
 }
 
 func withScan(e *algebra.Expr, scan algebra.Scan) *algebra.Expr {
-	raw := algebra.Summarize(scan, e.Raw().Keys, e.Raw().Stat)
+	return withRaw(e, algebra.Summarize(scan, e.Raw().Keys, e.Raw().Stat))
+}
+
+func withRaw(e, raw *algebra.Expr) *algebra.Expr {
 	if e.Op == algebra.OpSummarize {
 		return raw
 	}

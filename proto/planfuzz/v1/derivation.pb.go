@@ -137,6 +137,9 @@ const (
 	Operator_OPERATOR_UNSPECIFIED Operator = 0
 	Operator_OPERATOR_TOP_K       Operator = 1
 	Operator_OPERATOR_AGGREGATE   Operator = 2
+	// With a constant.
+	Operator_OPERATOR_ARITHMETIC Operator = 3
+	Operator_OPERATOR_COMPARISON Operator = 4
 )
 
 // Enum value maps for Operator.
@@ -145,11 +148,15 @@ var (
 		0: "OPERATOR_UNSPECIFIED",
 		1: "OPERATOR_TOP_K",
 		2: "OPERATOR_AGGREGATE",
+		3: "OPERATOR_ARITHMETIC",
+		4: "OPERATOR_COMPARISON",
 	}
 	Operator_value = map[string]int32{
 		"OPERATOR_UNSPECIFIED": 0,
 		"OPERATOR_TOP_K":       1,
 		"OPERATOR_AGGREGATE":   2,
+		"OPERATOR_ARITHMETIC":  3,
+		"OPERATOR_COMPARISON":  4,
 	}
 )
 
@@ -310,6 +317,7 @@ type Step struct {
 	//	*Step_Estimate
 	//	*Step_Cut
 	//	*Step_Apply
+	//	*Step_Scale
 	Step          isStep_Step `protobuf_oneof:"step"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -406,6 +414,15 @@ func (x *Step) GetApply() *Apply {
 	return nil
 }
 
+func (x *Step) GetScale() *Scale {
+	if x != nil {
+		if x, ok := x.Step.(*Step_Scale); ok {
+			return x.Scale
+		}
+	}
+	return nil
+}
+
 type isStep_Step interface {
 	isStep_Step()
 }
@@ -434,6 +451,10 @@ type Step_Apply struct {
 	Apply *Apply `protobuf:"bytes,6,opt,name=apply,proto3,oneof"`
 }
 
+type Step_Scale struct {
+	Scale *Scale `protobuf:"bytes,7,opt,name=scale,proto3,oneof"`
+}
+
 func (*Step_Filter) isStep_Step() {}
 
 func (*Step_Regroup) isStep_Step() {}
@@ -445,6 +466,8 @@ func (*Step_Estimate) isStep_Step() {}
 func (*Step_Cut) isStep_Step() {}
 
 func (*Step_Apply) isStep_Step() {}
+
+func (*Step_Scale) isStep_Step() {}
 
 // Filter keeps the groups in which a key has one value.
 type Filter struct {
@@ -544,7 +567,7 @@ func (x *Regroup) GetDroppedKey() string {
 	return ""
 }
 
-// Window merges the newest panes.
+// Window merges the newest panes. A longer window needs more of them kept.
 type Window struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	WindowMs      uint64                 `protobuf:"varint,1,opt,name=window_ms,json=windowMs,proto3" json:"window_ms,omitempty"`
@@ -688,6 +711,52 @@ func (x *Cut) GetK() uint32 {
 	return 0
 }
 
+// Scale multiplies every value: by the window's seconds to turn rates into
+// increases, or by one over that to turn them back.
+type Scale struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Factor        float64                `protobuf:"fixed64,1,opt,name=factor,proto3" json:"factor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scale) Reset() {
+	*x = Scale{}
+	mi := &file_planfuzz_v1_derivation_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scale) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scale) ProtoMessage() {}
+
+func (x *Scale) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_derivation_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scale.ProtoReflect.Descriptor instead.
+func (*Scale) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_derivation_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Scale) GetFactor() float64 {
+	if x != nil {
+		return x.Factor
+	}
+	return 0
+}
+
 // Apply runs the new query's outermost operator on the input.
 type Apply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -698,7 +767,7 @@ type Apply struct {
 
 func (x *Apply) Reset() {
 	*x = Apply{}
-	mi := &file_planfuzz_v1_derivation_proto_msgTypes[8]
+	mi := &file_planfuzz_v1_derivation_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +779,7 @@ func (x *Apply) String() string {
 func (*Apply) ProtoMessage() {}
 
 func (x *Apply) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_derivation_proto_msgTypes[8]
+	mi := &file_planfuzz_v1_derivation_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +792,7 @@ func (x *Apply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Apply.ProtoReflect.Descriptor instead.
 func (*Apply) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_derivation_proto_rawDescGZIP(), []int{8}
+	return file_planfuzz_v1_derivation_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Apply) GetOperator() Operator {
@@ -745,14 +814,15 @@ const file_planfuzz_v1_derivation_proto_rawDesc = "" +
 	"\x05steps\x18\x03 \x03(\v2\x11.planfuzz.v1.StepR\x05steps\"1\n" +
 	"\x05Input\x12\x14\n" +
 	"\x05query\x18\x01 \x01(\rR\x05query\x12\x12\n" +
-	"\x04site\x18\x02 \x01(\tR\x04site\"\xa5\x02\n" +
+	"\x04site\x18\x02 \x01(\tR\x04site\"\xd1\x02\n" +
 	"\x04Step\x12-\n" +
 	"\x06filter\x18\x01 \x01(\v2\x13.planfuzz.v1.FilterH\x00R\x06filter\x120\n" +
 	"\aregroup\x18\x02 \x01(\v2\x14.planfuzz.v1.RegroupH\x00R\aregroup\x12-\n" +
 	"\x06window\x18\x03 \x01(\v2\x13.planfuzz.v1.WindowH\x00R\x06window\x123\n" +
 	"\bestimate\x18\x04 \x01(\v2\x15.planfuzz.v1.EstimateH\x00R\bestimate\x12$\n" +
 	"\x03cut\x18\x05 \x01(\v2\x10.planfuzz.v1.CutH\x00R\x03cut\x12*\n" +
-	"\x05apply\x18\x06 \x01(\v2\x12.planfuzz.v1.ApplyH\x00R\x05applyB\x06\n" +
+	"\x05apply\x18\x06 \x01(\v2\x12.planfuzz.v1.ApplyH\x00R\x05apply\x12*\n" +
+	"\x05scale\x18\a \x01(\v2\x12.planfuzz.v1.ScaleH\x00R\x05scaleB\x06\n" +
 	"\x04step\"0\n" +
 	"\x06Filter\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -766,7 +836,9 @@ const file_planfuzz_v1_derivation_proto_rawDesc = "" +
 	"\tstatistic\x18\x01 \x01(\x0e2\x16.planfuzz.v1.StatisticR\tstatistic\x12\x12\n" +
 	"\x04rank\x18\x02 \x01(\x01R\x04rank\"\x13\n" +
 	"\x03Cut\x12\f\n" +
-	"\x01k\x18\x01 \x01(\rR\x01k\":\n" +
+	"\x01k\x18\x01 \x01(\rR\x01k\"\x1f\n" +
+	"\x05Scale\x12\x16\n" +
+	"\x06factor\x18\x01 \x01(\x01R\x06factor\":\n" +
 	"\x05Apply\x121\n" +
 	"\boperator\x18\x01 \x01(\x0e2\x15.planfuzz.v1.OperatorR\boperator*H\n" +
 	"\x03Tap\x12\x13\n" +
@@ -780,11 +852,13 @@ const file_planfuzz_v1_derivation_proto_rawDesc = "" +
 	"\rSTATISTIC_SUM\x10\x01\x12\x13\n" +
 	"\x0fSTATISTIC_COUNT\x10\x02\x12\x15\n" +
 	"\x11STATISTIC_AVERAGE\x10\x03\x12\x16\n" +
-	"\x12STATISTIC_QUANTILE\x10\x04*P\n" +
+	"\x12STATISTIC_QUANTILE\x10\x04*\x82\x01\n" +
 	"\bOperator\x12\x18\n" +
 	"\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eOPERATOR_TOP_K\x10\x01\x12\x16\n" +
-	"\x12OPERATOR_AGGREGATE\x10\x02B;Z9github.com/planfuzz/planfuzz/proto/planfuzz/v1;planfuzzv1b\x06proto3"
+	"\x12OPERATOR_AGGREGATE\x10\x02\x12\x17\n" +
+	"\x13OPERATOR_ARITHMETIC\x10\x03\x12\x17\n" +
+	"\x13OPERATOR_COMPARISON\x10\x04B;Z9github.com/planfuzz/planfuzz/proto/planfuzz/v1;planfuzzv1b\x06proto3"
 
 var (
 	file_planfuzz_v1_derivation_proto_rawDescOnce sync.Once
@@ -799,7 +873,7 @@ func file_planfuzz_v1_derivation_proto_rawDescGZIP() []byte {
 }
 
 var file_planfuzz_v1_derivation_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_planfuzz_v1_derivation_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_planfuzz_v1_derivation_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_planfuzz_v1_derivation_proto_goTypes = []any{
 	(Tap)(0),           // 0: planfuzz.v1.Tap
 	(Statistic)(0),     // 1: planfuzz.v1.Statistic
@@ -812,7 +886,8 @@ var file_planfuzz_v1_derivation_proto_goTypes = []any{
 	(*Window)(nil),     // 8: planfuzz.v1.Window
 	(*Estimate)(nil),   // 9: planfuzz.v1.Estimate
 	(*Cut)(nil),        // 10: planfuzz.v1.Cut
-	(*Apply)(nil),      // 11: planfuzz.v1.Apply
+	(*Scale)(nil),      // 11: planfuzz.v1.Scale
+	(*Apply)(nil),      // 12: planfuzz.v1.Apply
 }
 var file_planfuzz_v1_derivation_proto_depIdxs = []int32{
 	4,  // 0: planfuzz.v1.Derivation.inputs:type_name -> planfuzz.v1.Input
@@ -823,14 +898,15 @@ var file_planfuzz_v1_derivation_proto_depIdxs = []int32{
 	8,  // 5: planfuzz.v1.Step.window:type_name -> planfuzz.v1.Window
 	9,  // 6: planfuzz.v1.Step.estimate:type_name -> planfuzz.v1.Estimate
 	10, // 7: planfuzz.v1.Step.cut:type_name -> planfuzz.v1.Cut
-	11, // 8: planfuzz.v1.Step.apply:type_name -> planfuzz.v1.Apply
-	1,  // 9: planfuzz.v1.Estimate.statistic:type_name -> planfuzz.v1.Statistic
-	2,  // 10: planfuzz.v1.Apply.operator:type_name -> planfuzz.v1.Operator
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	12, // 8: planfuzz.v1.Step.apply:type_name -> planfuzz.v1.Apply
+	11, // 9: planfuzz.v1.Step.scale:type_name -> planfuzz.v1.Scale
+	1,  // 10: planfuzz.v1.Estimate.statistic:type_name -> planfuzz.v1.Statistic
+	2,  // 11: planfuzz.v1.Apply.operator:type_name -> planfuzz.v1.Operator
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_planfuzz_v1_derivation_proto_init() }
@@ -845,6 +921,7 @@ func file_planfuzz_v1_derivation_proto_init() {
 		(*Step_Estimate)(nil),
 		(*Step_Cut)(nil),
 		(*Step_Apply)(nil),
+		(*Step_Scale)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -852,7 +929,7 @@ func file_planfuzz_v1_derivation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_planfuzz_v1_derivation_proto_rawDesc), len(file_planfuzz_v1_derivation_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -677,7 +677,9 @@ type Options struct {
 	// The planner may choose a plan that misses an accuracy target.
 	IgnoreAccuracyGuarantees bool `protobuf:"varint,3,opt,name=ignore_accuracy_guarantees,json=ignoreAccuracyGuarantees,proto3" json:"ignore_accuracy_guarantees,omitempty"`
 	// Fill in Reply.plan and Reply.command.
-	Explain       bool `protobuf:"varint,4,opt,name=explain,proto3" json:"explain,omitempty"`
+	Explain bool `protobuf:"varint,4,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Plan it anew, even if the answer is known.
+	BypassCache   bool `protobuf:"varint,5,opt,name=bypass_cache,json=bypassCache,proto3" json:"bypass_cache,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -736,6 +738,13 @@ func (x *Options) GetIgnoreAccuracyGuarantees() bool {
 func (x *Options) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *Options) GetBypassCache() bool {
+	if x != nil {
+		return x.BypassCache
 	}
 	return false
 }
@@ -1136,12 +1145,13 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x13_absolute_tolerance\"E\n" +
 	"\x04Rule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x15.planfuzz.v1.RuleKindR\x04kind\"\xa0\x01\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x15.planfuzz.v1.RuleKindR\x04kind\"\xc3\x01\n" +
 	"\aOptions\x12\x16\n" +
 	"\x06search\x18\x01 \x01(\tR\x06search\x12%\n" +
 	"\x0edisabled_rules\x18\x02 \x03(\tR\rdisabledRules\x12<\n" +
 	"\x1aignore_accuracy_guarantees\x18\x03 \x01(\bR\x18ignoreAccuracyGuarantees\x12\x18\n" +
-	"\aexplain\x18\x04 \x01(\bR\aexplain\"m\n" +
+	"\aexplain\x18\x04 \x01(\bR\aexplain\x12!\n" +
+	"\fbypass_cache\x18\x05 \x01(\bR\vbypassCache\"m\n" +
 	"\bPlanTask\x121\n" +
 	"\bworkload\x18\x01 \x01(\v2\x15.planfuzz.v1.WorkloadR\bworkload\x12.\n" +
 	"\aoptions\x18\x02 \x01(\v2\x14.planfuzz.v1.OptionsR\aoptions\"\x99\x01\n" +

@@ -1,0 +1,20 @@
+package relation
+
+import pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+
+// base:    a workload, with the campaign's search
+// related: the same, with the planner's strongest
+//
+// Any difference is a plan that the planner has, and did not find.
+var searchGap = &Relation{
+	Name:     "search-gap",
+	Change:   "the planner's strongest search is used",
+	Applies:  "any workload",
+	Miss:     "The search misses a plan that the strongest search finds",
+	Expect:   DoesNotFall,
+	PerCase:  true,
+	supports: func(planner *pb.Description) bool { return planner.GetStrongestSearch() != "" },
+	change: func(t target) *Check {
+		return t.replanned(&pb.Options{Search: t.planner.GetStrongestSearch(), BypassCache: true}, "")
+	},
+}
