@@ -5,6 +5,7 @@ import (
 
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/trial"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // maxReasons bounds the inconclusive reasons that are told apart, because a
@@ -17,6 +18,8 @@ type Tally struct {
 	Relations []RelationTally
 	// Reasons counts why checks were inconclusive.
 	Reasons map[string]int
+	// UsedRules holds the rules that the planner says some chosen plan relied on.
+	UsedRules map[string]bool
 }
 
 // A RelationTally counts one relation's verdicts.
@@ -27,7 +30,7 @@ type RelationTally struct {
 }
 
 func newTally(relations []*relation.Relation) Tally {
-	t := Tally{Reasons: map[string]int{}}
+	t := Tally{Reasons: map[string]int{}, UsedRules: map[string]bool{}}
 	for _, r := range relations {
 		t.Relations = append(t.Relations, RelationTally{Relation: r})
 	}
@@ -37,6 +40,11 @@ func newTally(relations []*relation.Relation) Tally {
 func (t *Tally) add(checks []*relation.Check, outcomes []trial.Outcome) {
 	t.Cases++
 	for i, o := range outcomes {
+		for _, reply := range []*pb.Reply{o.Replies.Base, o.Replies.Related} {
+			for _, name := range reply.GetUsedRules() {
+				t.UsedRules[name] = true
+			}
+		}
 		row := slices.IndexFunc(t.Relations, func(r RelationTally) bool { return r.Relation == checks[i].Relation })
 		if t.Relations[row].Verdicts[o.Verdict]++; o.Verdict != relation.Inconclusive {
 			continue

@@ -122,7 +122,7 @@ func TestJobsChangeNothing(t *testing.T) {
 
 func TestOneCauseMakesOneDraftForEachLanguage(t *testing.T) {
 	t.Parallel()
-	r := campaign(t, "--cases", "30", "--search", "memo-brute-force", "--disable-rule", "share-equal", "--relations", "a,f,g")
+	r := campaign(t, "--cases", "30", "--search", "memo-brute-force", "--disable-rule", "share-equal", "--relations", "f,g,l")
 	if len(r.Findings) != 2 || r.Findings[0].Relation != "f-exact-duplicate" || r.Findings[1].Relation != "f-exact-duplicate" {
 		t.Error(r.stdout)
 	}

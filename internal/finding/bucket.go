@@ -1,7 +1,6 @@
 package finding
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -46,12 +45,30 @@ type bucket struct {
 type Buckets struct {
 	bySignature map[signature]*bucket
 	inOrder     []*bucket
+	gists       []string
+}
+
+// maxGists bounds the buckets of a planner that puts its input in its panics.
+const maxGists = 16
+
+func (b *Buckets) gist(failure *supervisor.Failure) string {
+	gist := failure.Gist()
+	if !slices.Contains(b.gists, gist) {
+		if len(b.gists) == maxGists {
+			return ""
+		}
+		b.gists = append(b.gists, gist)
+	}
+	return gist
 }
 
 // Add counts v. If it is among the first of its bucket, Add returns a finding for
 // the caller to Examine.
 func (b *Buckets) Add(v Violation) *Finding {
 	key := v.signature()
+	if failure := v.Outcome.Failure; failure != nil {
+		key.variant = b.gist(failure)
+	}
 	into := b.bySignature[key]
 	if into == nil {
 		if into = new(bucket); b.bySignature == nil {
@@ -60,39 +77,11 @@ func (b *Buckets) Add(v Violation) *Finding {
 		b.bySignature[key], b.inOrder = into, append(b.inOrder, into)
 	}
 	into.count++
-	wanted := samplesPerBucket
-	if key.kind != KindViolation {
-		wanted = 1 // each step costs a restart
-	}
-	if n := len(into.samples); n == wanted || n > 0 && into.samples[n-1].CaseNumber == v.CaseNumber {
+	if n := len(into.samples); n == samplesPerBucket || n > 0 && into.samples[n-1].CaseNumber == v.CaseNumber {
 		return nil
 	}
 	into.samples = append(into.samples, &Finding{Violation: v})
 	return into.samples[len(into.samples)-1]
-}
-
-// Classify returns one finding for each cause, the worst first. Call it once no
-// sample is being examined.
-func (b *Buckets) Classify() (findings []*Finding) {
-	var samples []*Finding
-	for _, bucket := range b.inOrder {
-		samples = append(samples, bucket.counted()...)
-	}
-	for _, f := range samples {
-		f.ID = f.id()
-	}
-	slices.SortStableFunc(samples, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(a.length(), b.length()), cmp.Compare(a.CaseNumber, b.CaseNumber))
-	})
-	for _, f := range samples {
-		if i := slices.IndexFunc(findings, f.sameCause); i >= 0 {
-			findings[i].Count += f.Count
-		} else {
-			findings = append(findings, f)
-		}
-	}
-	slices.SortStableFunc(findings, worseFirst)
-	return findings
 }
 
 // counted returns the samples that stand for the bucket: each stands for itself,
@@ -105,32 +94,4 @@ func (b *bucket) counted() []*Finding {
 	}
 	first.Count += b.count - len(samples)
 	return samples
-}
-
-func (f *Finding) length() (n int) {
-	for _, q := range f.Case.Queries {
-		n += len(q.GetText())
-	}
-	return n
-}
-
-// sameCause takes all search misses of one relation for one. A heuristic misses on
-// workloads of any shape, so their shapes say nothing about why.
-func (f *Finding) sameCause(other *Finding) bool {
-	return f.ID == other.ID || f.Diagnosis == SearchMiss && other.Diagnosis == SearchMiss && f.Relation == other.Relation
-}
-
-// worseFirst puts failures before violations, proof before likelihood, and then
-// goes by how many checks a finding stands for.
-func worseFirst(a, b *Finding) int {
-	rank := func(f *Finding) int {
-		switch {
-		case f.Kind() != KindViolation:
-			return 0
-		case f.Outcome.Evidence == relation.Proven:
-			return 1
-		}
-		return 2
-	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
 }

@@ -53,6 +53,7 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 	if err == nil && f.failsLike(explained) {
 		f.Outcome = explained
 	}
+	f.ExplainFailure = explained.Failure
 	return err
 }
 
@@ -120,18 +121,21 @@ func (e Examiner) shrinkHang(ctx context.Context, f *Finding) error {
 // simplifyRelation moves f to a simpler relation that fails on the same small case:
 // one missing rule breaks every relation that rests on it, and is one finding.
 func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
-	for _, r := range f.Relation.Simpler() {
-		if !f.Minimal || !slices.Contains(e.Relations, r) {
-			continue
-		}
-		switch adopted, err := e.adopt(ctx, f, r, f.Case); {
-		case errors.Is(err, errHurry):
-			return nil
-		case err != nil:
-			return err
-		case adopted:
-			f.Relation = r
-			return e.shrink(ctx, f)
+	alone := shrink.Case{Parsed: f.Case.Only(f.Case.Target)}
+	for _, r := range f.Check.Simpler() {
+		for _, c := range []shrink.Case{alone, f.Case} {
+			if !f.Minimal || !slices.Contains(e.Relations, r) {
+				continue
+			}
+			switch adopted, err := e.adopt(ctx, f, r, c); {
+			case errors.Is(err, errHurry):
+				return nil
+			case err != nil:
+				return err
+			case adopted:
+				f.Relation = r
+				return e.shrink(ctx, f)
+			}
 		}
 	}
 	return nil

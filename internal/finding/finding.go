@@ -14,6 +14,7 @@ import (
 
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/shrink"
+	"github.com/planfuzz/planfuzz/internal/supervisor"
 	"github.com/planfuzz/planfuzz/internal/trial"
 	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -63,6 +64,12 @@ type Finding struct {
 	Minimal bool
 	// Count is how many checks it stands for.
 	Count int
+	// ExplainFailure is set if the planner failed when it was asked for its plans.
+	ExplainFailure *supervisor.Failure
+	// Others are the smallest examples of other shapes that it stands for.
+	Others []*Finding
+
+	skeleton string
 }
 
 // Queries is the size of the larger workload.
@@ -70,22 +77,34 @@ func (f *Finding) Queries() int {
 	return max(len(f.Check.Base.GetQueries()), len(f.Check.Related.GetQueries()))
 }
 
-// id hashes the skeleton of the case that the check is derived from. The relation's
-// own choices are left out with the names, constants and plans.
-func (v *Violation) id() string {
-	var queries []string
-	for i, q := range v.Case.Queries {
-		queries = append(queries, skeleton(q, v.Case.Trees[i].Skeleton()))
+// identify hashes the skeleton of the case that the check is derived from. The
+// relation's own constants are left out, with the names and the plans.
+func (f *Finding) identify() {
+	var parts []string
+	for i, q := range f.Case.Queries {
+		parts = append(parts, skeleton(q, f.Case.Trees[i].Skeleton()))
 	}
-	slices.Sort(queries)
+	slices.Sort(parts)
+	f.skeleton = strings.Join(parts, "\n") + marks(f.Case.GetDiscardsRawData(), f.Case.GetRetainsResults())
 	name := ""
-	if v.Check.Relation != nil {
-		name = v.Check.Relation.Name + v.Check.Variant
+	if f.Check.Relation != nil {
+		name = f.Check.Relation.Name + f.Check.Variant
 	}
-	sum := sha256.Sum256(fmt.Appendln(nil, v.Kind(), name, v.Case.GetDiscardsRawData(), v.Case.GetRetainsResults(), strings.Join(queries, "\n")))
-	return hex.EncodeToString(sum[:4])
+	sum := sha256.Sum256(fmt.Appendln(nil, f.Kind(), name, f.skeleton))
+	f.ID = hex.EncodeToString(sum[:4])
+}
+
+// marks is longer the more flags are set, so that a plainer case has a shorter skeleton.
+func marks(flags ...bool) string {
+	var b strings.Builder
+	for i, set := range flags {
+		if set {
+			fmt.Fprint(&b, " +", i)
+		}
+	}
+	return b.String() + ";"
 }
 
 func skeleton(q *pb.Query, text string) string {
-	return fmt.Sprint(int32(q.GetLanguage()), text, workload.IsExact(q.GetAccuracy()), q.GetMaxLatencyMs() > 0, q.GetPhaseMs() > 0, q.GetRange() != nil)
+	return fmt.Sprint(int32(q.GetLanguage()), text, marks(!workload.IsExact(q.GetAccuracy()), q.GetMaxLatencyMs() > 0, q.GetPhaseMs() > 0, q.GetRange() != nil))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sort"
 
 	"google.golang.org/protobuf/proto"
 
@@ -42,7 +43,12 @@ func (c *planCommand) Run(ctx context.Context, env cli.Env) error {
 	case err != nil:
 		return err
 	case reply.GetStatus() == pb.Status_STATUS_UNSUPPORTED:
-		return fmt.Errorf("%s: unsupported: %s", c.Workload, reply.GetReason())
+		// The first such query is the one that the reason is about.
+		i := sort.Search(len(w.Queries), func(i int) bool {
+			first, err := p.Plan(ctx, &pb.PlanTask{Workload: workload.WithQueries(w.Workload, w.Queries[:i+1]...)})
+			return err != nil || first.GetStatus() == pb.Status_STATUS_UNSUPPORTED
+		})
+		return fmt.Errorf("%s: query %d: unsupported: %s", c.Workload, i+1, reply.GetReason())
 	case reply.GetStatus() == pb.Status_STATUS_GAVE_UP:
 		return cli.Failed.Because(fmt.Errorf("%s gave up: %s", method.Name, reply.GetReason()))
 	case reply.GetStatus() == pb.Status_STATUS_INFEASIBLE:

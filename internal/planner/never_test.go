@@ -16,6 +16,7 @@ var neverDerivable = map[string]claim{
 	"an average of averages":             claimed(`avg(avg by (zone) (x))`, `avg(x)`, result),
 
 	"a filter on a label that was aggregated away": claimed(`sum by (pod) (x)`, `sum by (pod) (x{zone="a"})`, state, filter("zone", "a")),
+	"a filter on a name that was dropped":          claimed(`sum without (pod) ({__name__=~"x|y"})`, `sum without (pod) ({__name__=~"x"})`, state, filter("__name__", "x")),
 	"a filter on the value, over sums":             claimed(`SELECT sum(v) FROM t GROUP BY zone`, `SELECT sum(v) FROM t WHERE v = 1 GROUP BY zone`, state, filter("v", "1")),
 	"a test of the value, over sums":               claimed(`sum by (zone) (x)`, `sum by (zone) (x > 1)`, result),
 

@@ -77,6 +77,9 @@ func (p *Planner) Describe(context.Context) (*pb.Description, error) {
 // validated first, and an invalid one is an error.
 func (p *Planner) Plan(_ context.Context, task *pb.PlanTask) (*pb.Reply, error) {
 	s := p.solve(task)
+	if task.GetOptions().GetListRules() && s.reply.GetStatus() == pb.Status_STATUS_PLANNED {
+		s.reply.UsedRules = memo.Rules(s.Steps()).Names()
+	}
 	if !task.GetOptions().GetExplain() {
 		return s.reply, nil
 	}

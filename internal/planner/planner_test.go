@@ -61,7 +61,7 @@ func parseQuery(line string) *pb.Query {
 }
 
 func taskOf(lines ...string) *pb.PlanTask {
-	task := &pb.PlanTask{Workload: &pb.Workload{Sources: sources()}, Options: &pb.Options{Search: "memo-brute-force", Explain: true}}
+	task := &pb.PlanTask{Workload: &pb.Workload{Sources: sources()}, Options: &pb.Options{Search: "memo-brute-force", Explain: true, ListRules: true}}
 	for _, line := range lines {
 		task.Workload.Queries = append(task.Workload.Queries, parseQuery(line))
 	}
@@ -91,6 +91,9 @@ func TestPlans(t *testing.T) {
 				return fmt.Sprintln(reply.GetStatus(), reply.GetReason())
 			}
 			if d.MaybeScanArgs(t, "needs", &task.Options.DisabledRules) {
+				if !slices.Contains(reply.GetUsedRules(), task.Options.GetDisabledRules()[0]) {
+					t.Errorf("%s: the plan says that it uses only %v", d.Pos, reply.GetUsedRules())
+				}
 				needed = append(needed, task.Options.GetDisabledRules()...)
 				if without := mustPlan(t, p, task); without.GetStatus() != pb.Status_STATUS_INFEASIBLE && without.GetCost() <= reply.GetCost()*1.001 {
 					t.Errorf("%s: without the rule: %v", d.Pos, without)

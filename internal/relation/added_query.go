@@ -17,6 +17,7 @@ var addedQuery = &Relation{
 	Applies: "two or more queries",
 	Miss:    "Adding a query makes the plan cheaper",
 	Expect:  DoesNotFall,
+	builtOn: []*Relation{exactDuplicate},
 	change: func(t target) *Check {
 		if len(t.Queries) < 2 {
 			return nil

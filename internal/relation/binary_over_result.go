@@ -12,6 +12,7 @@ var binaryOverResult = &Relation{
 	Derivation: "apply it to q's result",
 	Applies:    "a query that returns series, or one SQL aggregate",
 	Miss:       "Arithmetic or a comparison on a query does not read that query's result",
+	builtOn:    []*Relation{exactDuplicate},
 	reuse: func(t target) *reuse {
 		return t.wrap(pick(t, pb.Operator_OPERATOR_ARITHMETIC, pb.Operator_OPERATOR_COMPARISON))
 	},

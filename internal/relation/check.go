@@ -52,6 +52,22 @@ func (c *Check) Added() *pb.Query { return c.Related.GetQueries()[len(c.Related.
 // Alone returns the workload of just q′.
 func (c *Check) Alone() *pb.Workload { return workload.WithQueries(c.Related, c.Added()) }
 
+// Simpler lists the relations whose failure on the same 1-minimal case would explain
+// the check's, the simplest first.
+func (c *Check) Simpler() []*Relation {
+	simpler := c.Relation.builtOn
+	if c.Derivation == nil || c.Relation == looserAccuracy {
+		return simpler
+	}
+	if !workload.IsExact(c.Added().GetAccuracy()) { // or shrinking would have made it exact
+		simpler = append([]*Relation{looserAccuracy}, simpler...)
+	}
+	if c.Shape == lang.BucketQuantile { // the buckets are a subexpression that both have
+		simpler = append([]*Relation{exactDuplicate}, simpler...)
+	}
+	return simpler
+}
+
 // Derive returns the check for a planner, or nil if the relation does not apply.
 func (r Recipe) Derive(w workload.Parsed, planner *pb.Description) *Check {
 	t := target{w, r.Target, w.Queries[r.Target], r.Choice, planner}

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"math"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -13,8 +14,9 @@ import (
 // related: sum(x), over 10,000
 //
 // Every row must be looked at, at ingestion or at query time. A planner whose cost
-// is a constant passes most other relations. The query is posed alone and with no
-// filters, since more values for a label make a filter keep less.
+// is a constant passes most other relations. The query is posed alone, exact, over a
+// short window and with no filters: more values for a label make a filter keep
+// less, and a sketch or a long chain of panes is a fixed cost that can dwarf the rest.
 var moreData = &Relation{
 	Name:    "more-data",
 	Change:  "the rows, series and label values of a whole source that a query aggregates grow tenfold",
@@ -30,10 +32,12 @@ var moreData = &Relation{
 			if site.Filters = nil; t.rows(site) == 0 || source.GetSeriesCount() > math.MaxUint32/10 || source.GetRowsHeld() > math.MaxInt64/10 {
 				continue
 			}
-			base := workload.WithQueries(t.Workload, workload.Respell(t.query, site.Alone()))
-			related := workload.Copy(base)
-			base.Sources, related.Sources = []*pb.Source{source}, []*pb.Source{tenfold(source)}
-			return &Check{Base: base, Related: related}
+			site.Window = min(site.Window, 5*time.Minute)
+			queries := []*pb.Query{{Text: site.Alone(), Language: t.query.GetLanguage(), IntervalMs: 300_000}}
+			return &Check{
+				Base:    &pb.Workload{Queries: queries, Sources: []*pb.Source{source}},
+				Related: &pb.Workload{Queries: queries, Sources: []*pb.Source{tenfold(source)}},
+			}
 		}
 		return nil
 	},

@@ -36,7 +36,7 @@ func (t target) panes(site lang.Site) time.Duration {
 	if !site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
 		return 0
 	}
-	return site.Window / gcd(site.Window, time.Duration(t.query.GetIntervalMs())*time.Millisecond)
+	return site.Window / gcd(site.Window, t.interval())
 }
 
 // rewindow is the reuse that merges from's panes into a window, and then takes the
@@ -45,8 +45,10 @@ func (t target) rewindow(from, to lang.Site, window time.Duration, steps ...*pb.
 	to.Window = window
 	merge := &pb.Step{Step: &pb.Step_Window{Window: &pb.Window{WindowMs: uint64(window.Milliseconds())}}}
 	r := t.derive(from, to, pb.Tap_TAP_PANES, append([]*pb.Step{merge}, steps...)...)
-	// While it can scan raw data, a planner may rightly keep no panes at all.
-	r.farCheaper = t.GetDiscardsRawData() && farLess(t.groups(from)*float64(t.panes(from)), t.rows(from))
+	// A planner may rightly keep no panes while it can scan raw data, and may keep
+	// wider ones of its own for a window that allows them.
+	r.farCheaper = t.GetDiscardsRawData() && gcd(window, t.interval()) == gcd(from.Window, t.interval()) &&
+		farLess(t.groups(from)*float64(t.panes(from)), t.rows(from))
 	return r
 }
 

@@ -15,6 +15,7 @@ var outerOverResult = &Relation{
 	Derivation: "apply it to q's result",
 	Applies:    "a query that can be ranked or aggregated",
 	Miss:       "An operator around a query does not read that query's result",
+	builtOn:    []*Relation{exactDuplicate},
 	reuse: func(t target) *reuse {
 		const topK, aggregate = pb.Operator_OPERATOR_TOP_K, pb.Operator_OPERATOR_AGGREGATE
 		return t.wrap(pick(t, topK, topK, aggregate), topK)

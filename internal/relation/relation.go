@@ -123,12 +123,3 @@ func (r *Relation) Supports(planner *pb.Description) bool {
 	}
 	return !slices.ContainsFunc(r.needs, func(f pb.Fact) bool { return !slices.Contains(planner.GetModels(), f) })
 }
-
-// Simpler lists the relations whose failure would explain r's, the simplest first.
-// A planner that does not reuse an exact duplicate reuses nothing.
-func (r *Relation) Simpler() []*Relation {
-	if r.Expect != Reuses || r == exactDuplicate {
-		return r.builtOn
-	}
-	return append([]*Relation{exactDuplicate}, r.builtOn...)
-}

@@ -3,6 +3,7 @@ package relation
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/workload"
@@ -25,6 +26,19 @@ func (t target) rows(site lang.Site) float64 {
 		rows = perSecond * site.Window.Seconds()
 	}
 	return rows * t.share(site)
+}
+
+// rowsPerRun is the least raw data that an evaluation of a site could read: only
+// the new rows, where panes with one state for each group can hold the rest.
+func (t target) rowsPerRun(site lang.Site) float64 {
+	if !site.PerSeries && (site.Inner == lang.None || site.Inner.RollsUp()) && site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
+		site.Window = min(site.Window, t.interval())
+	}
+	return t.rows(site)
+}
+
+func (t target) interval() time.Duration {
+	return time.Duration(t.query.GetIntervalMs()) * time.Millisecond
 }
 
 // share is the fraction of its source that a site's lists of values keep.
@@ -58,7 +72,7 @@ func (t target) dwarfsItsResult() bool {
 	var rows, groups float64
 	for _, site := range t.Trees[t.index].Sites() {
 		if site.Source != "" {
-			rows, groups = rows+t.rows(site), groups+t.groups(site)
+			rows, groups = rows+t.rowsPerRun(site), groups+t.groups(site)
 		}
 	}
 	return farLess(groups, rows)

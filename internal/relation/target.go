@@ -31,7 +31,12 @@ func (t target) derive(from, to lang.Site, tap pb.Tap, steps ...*pb.Step) *reuse
 	if tap != pb.Tap_TAP_RESULT && from.Stat.KeepsValues() && len(from.Keys) != len(to.Keys) {
 		reads = t.rows(from) // a planner that keeps values must merge them all
 	}
-	return &reuse{added: workload.Respell(t.query, to.Alone()), from: &from, tap: tap, steps: steps, farCheaper: farLess(reads, t.rows(to))}
+	// A sketch can answer an approximate top-k without ever computing what it ranks.
+	sketched := !workload.IsExact(t.query.GetAccuracy()) && slices.ContainsFunc(t.Trees[t.index].Sites(), func(s lang.Site) bool { return s.Stat == lang.TopK })
+	return &reuse{
+		added: workload.Respell(t.query, to.Alone()), from: &from, tap: tap, steps: steps,
+		farCheaper: !sketched && farLess(reads, t.rowsPerRun(to)),
+	}
 }
 
 // atSite returns what apply makes of one of the target's sites, or nil if it

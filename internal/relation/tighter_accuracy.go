@@ -17,6 +17,7 @@ var tighterAccuracy = &Relation{
 	Applies: "a query that is not exact",
 	Miss:    "Tightening an accuracy target makes the plan cheaper",
 	Expect:  DoesNotFall,
+	builtOn: []*Relation{exactDuplicate, looserAccuracy},
 	needs:   []pb.Fact{pb.Fact_FACT_ACCURACY},
 	change: func(t target) *Check {
 		tighter := slices.DeleteFunc(workload.Targets(), func(a *pb.Accuracy) bool { return !workload.Looser(t.query.GetAccuracy(), a) })

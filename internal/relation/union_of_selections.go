@@ -16,6 +16,7 @@ var unionOfSelections = &Relation{
 	Derivation: "merge their states",
 	Applies:    "a site that aggregates away a label with several values",
 	Miss:       "A union of two selections is computed again instead of being merged from them",
+	builtOn:    []*Relation{filterOnGroupKey, coarserGrouping},
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {
 			if !site.Stat.Merges() {

@@ -47,8 +47,13 @@ func (r *Report) draft(f *finding.Finding) string {
 		writeWorkloads(p, f.Check)
 		r.writeCosts(p, f)
 		writePlans(p, f)
+		if failure := f.ExplainFailure; failure != nil {
+			p.paragraph("Asked for its plans, the planner failed too (%s):", failure.Kind)
+			p.block("text", failure.Detail+"\n"+failure.Stderr)
+		}
 	}
 	r.writeCommands(p, f)
+	writeOthers(p, f)
 	p.paragraph("---")
 	p.paragraph("%s. Found by planfuzz: finding `%s`, relation `%s`, %s, case %d of seed %d. It stands for %s.%s",
 		r.plannerText(), f.ID, f.Relation.Name, f.Outcome.Evidence, f.CaseNumber, r.Seed, count(f.Count, "check", "checks"),
@@ -233,6 +238,17 @@ func (r *Report) writeCommands(p *page, f *finding.Finding) {
 	}
 	p.paragraph("## Reproduce")
 	p.block("sh", strings.Join(commands, "\n"))
+}
+
+func writeOthers(p *page, f *finding.Finding) {
+	if len(f.Others) == 0 {
+		return
+	}
+	p.paragraph("## Also seen")
+	p.paragraph("These are taken to have the same cause. Any that has another will be reported once this one is fixed.")
+	for _, other := range f.Others {
+		p.block("text", other.Relation.Name+"\n"+describe(other.Check.Related, nil))
+	}
 }
 
 func (r *Report) plannerText() string {

@@ -13,16 +13,17 @@ const FormatVersion = 1
 type Summary struct {
 	FormatVersion int `json:"format_version"`
 	// Seed is a string, because a JSON number cannot hold it.
-	Seed      uint64            `json:"seed,string"`
-	Cases     int               `json:"cases"`
-	Checks    int               `json:"checks"`
-	Elapsed   float64           `json:"elapsed_s"`
-	Complete  bool              `json:"complete"`
-	Planner   plannerSummary    `json:"planner"`
-	Input     inputSummary      `json:"input"`
-	Relations []relationSummary `json:"relations"`
-	Reasons   []reasonSummary   `json:"inconclusive_reasons"`
-	Findings  []findingSummary  `json:"findings"`
+	Seed        uint64            `json:"seed,string"`
+	Cases       int               `json:"cases"`
+	Checks      int               `json:"checks"`
+	Elapsed     float64           `json:"elapsed_s"`
+	Complete    bool              `json:"complete"`
+	Planner     plannerSummary    `json:"planner"`
+	Input       inputSummary      `json:"input"`
+	Relations   []relationSummary `json:"relations"`
+	Reasons     []reasonSummary   `json:"inconclusive_reasons"`
+	UnusedRules []string          `json:"unused_rules"`
+	Findings    []findingSummary  `json:"findings"`
 }
 
 type plannerSummary struct {
@@ -78,9 +79,10 @@ func (r *Report) summary() Summary {
 			r.Description.GetName(), r.Description.GetVersion(), r.Options.GetSearch(),
 			r.Planner.Requests, r.Planner.CacheHits, r.Planner.Restarts,
 		},
-		Relations: []relationSummary{},
-		Reasons:   []reasonSummary{},
-		Findings:  []findingSummary{},
+		Relations:   []relationSummary{},
+		Reasons:     []reasonSummary{},
+		UnusedRules: append([]string{}, r.unusedRules()...),
+		Findings:    []findingSummary{},
 	}
 	if in := r.Input; in != nil {
 		s.Input = inputSummary{in.Usable + len(in.Skipped), in.Usable, len(in.Skipped)}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/planfuzz/planfuzz/internal/campaign"
 	"github.com/planfuzz/planfuzz/internal/relation"
 )
 
@@ -31,6 +32,7 @@ func (r *Report) markdown() string {
 	}
 	r.writeFindings(p)
 	r.writeVerdicts(p)
+	r.writeUntested(p)
 	r.writeIncidents(p)
 	r.writeInput(p)
 	return p.text()
@@ -76,8 +78,42 @@ func (r *Report) writeVerdicts(p *page) {
 		rows = append(rows, row)
 	}
 	p.table(rows)
-	if len(r.Unsupported) > 0 {
-		p.paragraph("Not run, because the planner does not model what they change: %s.", names(r.Unsupported))
+}
+
+// unusedRules is nil if the planner does not say which rules its plans use.
+func (r *Report) unusedRules() (unused []string) {
+	for _, rule := range r.Description.GetRules() {
+		if len(r.UsedRules) > 0 && !r.UsedRules[rule.GetName()] {
+			unused = append(unused, rule.GetName())
+		}
+	}
+	return unused
+}
+
+func (r *Report) writeUntested(p *page) {
+	rows := [][]string{{"Relation", "Why it made no check"}}
+	for _, unsupported := range r.Unsupported {
+		rows = append(rows, []string{unsupported.Name, "The planner does not model what it changes."})
+	}
+	for _, tally := range r.Relations {
+		if tally.Verdicts != (campaign.RelationTally{}).Verdicts {
+			continue
+		}
+		why := "No case had " + tally.Relation.Applies
+		if tally.Relation.Expect == relation.Reuses && !r.Description.GetPrices() {
+			why += ", with facts to show that reuse would pay"
+		}
+		rows = append(rows, []string{tally.Relation.Name, why + "."})
+	}
+	unused := r.unusedRules()
+	if len(rows) > 1 || len(unused) > 0 || len(r.Reasons) > 0 {
+		p.paragraph("## Not tested")
+	}
+	if len(rows) > 1 {
+		p.table(rows)
+	}
+	if len(unused) > 0 {
+		p.paragraph("No chosen plan used these rules of the planner: %s.", code(strings.Join(unused, ", ")))
 	}
 	if reasons := r.Commonest(); len(reasons) > 0 {
 		rows = [][]string{{"Why inconclusive", "Checks"}}
@@ -93,14 +129,6 @@ func (r *Report) Commonest() []string {
 	return slices.SortedFunc(maps.Keys(r.Reasons), func(a, b string) int {
 		return cmp.Or(cmp.Compare(r.Reasons[b], r.Reasons[a]), cmp.Compare(a, b))
 	})
-}
-
-func names(relations []*relation.Relation) string {
-	var names []string
-	for _, r := range relations {
-		names = append(names, r.Name)
-	}
-	return strings.Join(names, ", ")
 }
 
 func (r *Report) writeIncidents(p *page) {

@@ -54,11 +54,11 @@ func fewerQueries(c Case) iter.Seq[Case] {
 }
 
 // eachQuery is the pass that puts each of a query's edits in its place.
-func eachQuery(edits func(*pb.Query, lang.Query) []*pb.Query) pass {
+func eachQuery(edits func(*pb.Workload, *pb.Query, lang.Query) []*pb.Query) pass {
 	return func(c Case) iter.Seq[Case] {
 		return func(yield func(Case) bool) {
 			for i := range c.Queries {
-				for _, q := range edits(c.Queries[i], c.Trees[i]) {
+				for _, q := range edits(c.Workload, c.Queries[i], c.Trees[i]) {
 					edited := c.with(workload.Replace(c.Workload, i, q))
 					if q.GetText() != c.Queries[i].GetText() {
 						edited.Trees = slices.Clone(c.Trees)
@@ -73,7 +73,7 @@ func eachQuery(edits func(*pb.Query, lang.Query) []*pb.Query) pass {
 	}
 }
 
-func smallerTexts(q *pb.Query, tree lang.Query) (edits []*pb.Query) {
+func smallerTexts(_ *pb.Workload, q *pb.Query, tree lang.Query) (edits []*pb.Query) {
 	for _, site := range tree.Sites() {
 		edits = append(edits, workload.Respell(q, site.Alone()))
 	}
@@ -83,9 +83,9 @@ func smallerTexts(q *pb.Query, tree lang.Query) (edits []*pb.Query) {
 	return edits
 }
 
-func simplerSites(q *pb.Query, tree lang.Query) (edits []*pb.Query) {
+func simplerSites(w *pb.Workload, q *pb.Query, tree lang.Query) (edits []*pb.Query) {
 	for _, site := range tree.Sites() {
-		for _, simpler := range slices.Concat(fewerParts(site), plainerConstants(site)) {
+		for _, simpler := range slices.Concat(fewerParts(site), keysByName(site, w), plainerConstants(site)) {
 			edits = append(edits, workload.Respell(q, simpler.InPlace()))
 		}
 	}
@@ -103,6 +103,17 @@ func fewerParts(site lang.Site) (simpler []lang.Site) {
 	}
 	for _, key := range site.Keys {
 		simpler = append(simpler, site.ToggleKey(key))
+	}
+	return simpler
+}
+
+// keysByName turns `without` into a grouping by each label that it keeps.
+func keysByName(site lang.Site, w *pb.Workload) (simpler []lang.Site) {
+	for _, c := range workload.Source(w, site.Source).GetColumns() {
+		if by := site; site.Without && site.GroupsBy(c.GetName()) {
+			by.Keys, by.Without = []string{c.GetName()}, false
+			simpler = append(simpler, by)
+		}
 	}
 	return simpler
 }
@@ -140,7 +151,7 @@ func plainer[T comparable](value T, choices ...T) []T {
 	return choices
 }
 
-func plainerRequirements(q *pb.Query, _ lang.Query) (edits []*pb.Query) {
+func plainerRequirements(_ *pb.Workload, q *pb.Query, _ lang.Query) (edits []*pb.Query) {
 	add := func(edit func(*pb.Query)) {
 		edited := workload.CopyQuery(q)
 		edit(edited)

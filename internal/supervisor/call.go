@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 	"time"
+	"unicode"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -37,6 +38,16 @@ type Failure struct {
 // String is one line.
 func (f *Failure) String() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s, %s; it said: %s", f.Kind, f.Detail, lastWords(f.Stderr)), "; it said: ")
+}
+
+// Gist is how the planner failed, and its panic if it had one, without numbers.
+// Failures with different gists are worth looking at apart.
+func (f *Failure) Gist() string {
+	gist := f.Detail
+	if words := lastWords(f.Stderr); strings.HasPrefix(words, "panic: ") {
+		gist += words
+	}
+	return strings.Join(strings.FieldsFunc(gist, unicode.IsDigit), "")
 }
 
 // A batch is the tasks of one RPC, so that Plan and Price are supervised alike.

@@ -4,6 +4,7 @@ package trial
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -129,16 +130,20 @@ func (h *hearing) plan(ctx context.Context, workloads ...*pb.Workload) error {
 	return err
 }
 
-// optionsFor returns the court's options, with those of a check that asks for more.
+// optionsFor returns the court's options, and any more that w is planned with.
 func (h *hearing) optionsFor(w *pb.Workload) *pb.Options {
-	for _, check := range h.checks {
-		if check.Options != nil && check.Related == w {
-			options := proto.CloneOf(h.Options)
-			proto.Merge(options, check.Options)
-			return options
-		}
+	var more *pb.Options
+	if w == h.origin {
+		more = &pb.Options{ListRules: true}
+	} else if i := slices.IndexFunc(h.checks, func(c *relation.Check) bool { return c.Related == w }); i >= 0 {
+		more = h.checks[i].Options
 	}
-	return h.Options
+	if more == nil {
+		return h.Options
+	}
+	options := proto.CloneOf(h.Options)
+	proto.Merge(options, more)
+	return options
 }
 
 // take returns the reply for w, or marks the ith check as crashed by it.

@@ -27,6 +27,7 @@ type ruleFile struct {
 
 type ruleGroup struct {
 	Interval yaml.Node
+	Offset   yaml.Node `yaml:"query_offset"`
 	Rules    []*struct{ Expr, Alert, Record yaml.Node }
 }
 
@@ -60,6 +61,9 @@ func (d *draft) addRules(file ruleFile) {
 	}
 	for _, group := range append(file.Groups, file.Spec.Groups...) {
 		interval, err := group.interval()
+		if scalar(&group.Offset) != "" {
+			d.notes = append(d.notes, `the field "query_offset" is not modelled`)
+		}
 		for _, rule := range group.Rules {
 			if rule == nil {
 				continue

@@ -42,6 +42,13 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 		if i := slices.IndexFunc(n.Args, isRange); i >= 0 && n.Func.Name != "sum_over_time" {
 			texts = append(texts, "sum_over_time("+q.spell(n.Args[i])+")")
 		}
+		if name, overTime := strings.CutSuffix(n.Func.Name, "_over_time"); overTime && statistics[name].Merges() {
+			args := []string{q.instant(n.Args[len(n.Args)-1])}
+			if len(n.Args) > 1 {
+				args = append([]string{q.spell(n.Args[0])}, args...)
+			}
+			texts = append(texts, name+"("+strings.Join(args, ", ")+")")
+		}
 	case *parser.AggregateExpr:
 		if n.Without {
 			by := *n
@@ -106,13 +113,13 @@ func skeleton(node parser.Node) string {
 			kinds = append(kinds, m.Type.String())
 		}
 		slices.Sort(kinds)
-		return fmt.Sprint(kinds, modifiers(n) != "")
+		return fmt.Sprint(kinds, min(1, len(modifiers(n))))
 	case *parser.MatrixSelector:
 		head = "range"
 	case *parser.SubqueryExpr:
 		head = "subquery"
 	case *parser.AggregateExpr:
-		head = fmt.Sprint(n.Op, n.Without, len(n.Grouping))
+		head = n.Op.String() + grouping(slices.Repeat([]string{"_"}, len(n.Grouping)), n.Without)
 	case *parser.BinaryExpr:
 		head = n.Op.String()
 	case *parser.Call:

@@ -50,6 +50,10 @@ var meanings = [][]string{
 	{`predict_linear(x[1h], 120)`},
 	{`max_over_time(x[1h:1m])`, `max_over_time(x[1h:])`},
 	{`max_over_time(x[1h:2m])`},
+	{`max_over_time((time() - x)[10m:1m] offset 1h)`},
+	{`max_over_time((time() - x offset 1h)[10m:1m])`},
+	{`SELECT count(*) FROM eu.t`},
+	{`SELECT count(*) FROM us.t`},
 	{`max_over_time(x[1h:1m] offset 1h)`},
 	{
 		`SELECT a, sum(v) FROM t WHERE ts > now() - INTERVAL '5' MINUTE AND b = 'x' GROUP BY a`,
@@ -102,12 +106,16 @@ func TestEqualMeaningsMeetAndNoOthers(t *testing.T) {
 
 func TestUnsupportedSQLNamesTheConstruct(t *testing.T) {
 	for text, want := range map[string]string{
-		`SELECT count(*) FROM t JOIN u ON true`:                         "a join",
-		`WITH u AS (SELECT 1) SELECT count(*) FROM u`:                   "WITH",
-		`SELECT sum(v) OVER () FROM t`:                                  "a window function",
-		`SELECT count(*) FROM t WHERE a IN (SELECT 1)`:                  "a subquery",
-		`SELECT count(*) FROM t GROUP BY CUBE (a)`:                      "grouping sets",
-		`SELECT a FROM t`:                                               "a SELECT without aggregation",
+		`SELECT count(*) FROM t JOIN u ON true`:                        "a join",
+		`WITH u AS (SELECT 1) SELECT count(*) FROM u`:                  "WITH",
+		`SELECT sum(v) OVER () FROM t`:                                 "a window function",
+		`SELECT count(*) FROM t WHERE a IN (SELECT 1)`:                 "a subquery",
+		`SELECT count(*) FROM t GROUP BY CUBE (a)`:                     "grouping sets",
+		`SELECT count(*) FROM t WHERE ts > now() - INTERVAL '1 month'`: "a use of the current time other than a window of fixed length",
+		`SELECT sum(CASE WHEN ts > now() THEN 1 END) FROM t`:           "a use of the current time other than a window of fixed length",
+		`SELECT a, json_agg(v) FROM t GROUP BY a`:                      "an unknown aggregate, or a column that is neither grouped nor aggregated",
+		`SELECT count(*) FROM t GROUP BY a ORDER BY 1 USING > LIMIT 1`: "ORDER BY … USING",
+		`SELECT a FROM t`: "a SELECT without aggregation",
 		`SELECT count(*) FROM t WHERE ts < now() - INTERVAL '1 hour'`:   "a time window that is empty or has no start",
 		`SELECT count(*) FROM t GROUP BY a ORDER BY 1 LIMIT 1 OFFSET 1`: "OFFSET or WITH TIES",
 	} {

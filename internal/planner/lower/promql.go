@@ -156,6 +156,9 @@ func (m moment) call(call *parser.Call) *algebra.Expr {
 	name := call.Func.Name
 	inputs, spelling := m.operands(call.Args...)
 	step := algebra.Step{Name: name + "(" + strings.Join(spelling, ", ") + ")"}
+	if m != (moment{}) && (len(call.Args) == 0 || name == "timestamp") { // it reads the clock, which no scan's offset moves
+		step.Name += fmt.Sprint(" offset ", m.offset, m.anchor)
+	}
 	switch name {
 	case "absent":
 		return absent(call, inputs[0])
@@ -201,14 +204,20 @@ func (m moment) rangeFunction(call *parser.Call, matrix int) *algebra.Expr {
 
 func (m moment) aggregate(agg *parser.AggregateExpr) *algebra.Expr {
 	name, keys := agg.Op.String(), algebra.Keys{Labels: algebra.NewNames(agg.Grouping...), Without: agg.Without}
-	if agg.Param == nil {
-		return algebra.Aggregate(m.lower(agg.Expr), keys, algebra.Measure{Name: name})
-	}
-	switch param, constant := number(agg.Param); {
-	case constant && agg.Op == parser.QUANTILE:
-		return algebra.Aggregate(m.lower(agg.Expr), keys, algebra.Measure{State: algebra.Ranks, Name: name, Rank: param})
+	param, constant := number(agg.Param)
+	stat := algebra.Measure{Name: name}
+	switch {
 	case constant && (agg.Op == parser.TOPK || agg.Op == parser.BOTTOMK) && param >= 1:
 		return algebra.TopK(m.lower(agg.Expr), keys, name, int(min(param, math.MaxInt32)))
+	case constant && agg.Op == parser.QUANTILE:
+		stat.State, stat.Rank = algebra.Ranks, param
+		fallthrough
+	case agg.Param == nil:
+		input := m.lower(agg.Expr)
+		if input.Op == algebra.OpSummarize && input.Scan.Source == "" && (agg.Without || input.Scan.Window > 0) {
+			keys = keys.Drop("__name__") // as `without` and range functions do
+		}
+		return algebra.Aggregate(input, keys, stat)
 	}
 	inputs, spelling := m.operands(agg.Param, agg.Expr)
 	return algebra.Apply(algebra.Step{Name: fmt.Sprintf("%s %s (%s)", name, keys, strings.Join(spelling, ", "))}, inputs...)

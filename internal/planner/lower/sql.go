@@ -21,7 +21,9 @@ type selectLowering struct {
 	scan  algebra.Scan
 	keys  algebra.Keys
 	sites []*algebra.Expr // one for each distinct aggregate
-	err   error
+	// ungrouped counts the columns that are read after grouping, and are no keys.
+	ungrouped int
+	err       error
 }
 
 func lowerSQL(text string) (*Query, error) {
@@ -36,6 +38,9 @@ func lowerSQL(text string) (*Query, error) {
 	l.query.Table = stmt.GetFromClause()[0].GetRangeVar().GetRelname()
 	l.scan = algebra.Scan{Source: l.query.Table, Table: true}
 	l.where()
+	if schema := stmt.GetFromClause()[0].GetRangeVar().GetSchemaname(); schema != "" {
+		l.scan.Residual += " in schema " + schema // facts go by the table's name alone
+	}
 	l.groupBy()
 	l.query.Expr = l.output()
 	query := l.query // so that the parse tree is not kept
@@ -125,6 +130,9 @@ func (l *selectLowering) output() *algebra.Expr {
 		}
 		l.site(algebra.Measure{Name: algebra.Count})
 	}
+	if l.ungrouped > 0 {
+		l.unsupported("an unknown aggregate, or a column that is neither grouped nor aggregated")
+	}
 	e := l.sites[0]
 	if len(l.sites) > 1 || len(computed) > 0 {
 		name := strings.TrimSpace("select " + strings.Join(algebra.NewNames(computed...), ", "))
@@ -140,6 +148,9 @@ func (l *selectLowering) orderBy() string {
 		items[i] = l.spell(l.resolve(by.GetNode()), perGroup)
 		if by.GetSortbyDir() == pg.SortByDir_SORTBY_DESC {
 			items[i] += " desc"
+		}
+		if by.GetSortbyDir() == pg.SortByDir_SORTBY_USING {
+			l.unsupported("ORDER BY … USING")
 		}
 		if by.GetSortbyNulls() != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
 			items[i] += " " + by.GetSortbyNulls().String()

@@ -22,6 +22,20 @@ const (
 // spell returns one text for all spellings of a scalar expression. On the way it
 // records the columns and aggregates that the expression reads.
 func (l *selectLowering) spell(node *pg.Node, in scope) string {
+	before := l.ungrouped
+	text := l.spellNode(node, in)
+	if in == perGroup && l.keys.Has(text) {
+		l.ungrouped = before
+	} else if in == perGroup && node.GetColumnRef() != nil {
+		l.ungrouped++
+	}
+	return text
+}
+
+func (l *selectLowering) spellNode(node *pg.Node, in scope) string {
+	if _, isNow := parse.Ago(node); isNow && in == perRow { // a pane cannot hold what changes as rows age
+		l.unsupported("a use of the current time other than a window of fixed length")
+	}
 	switch n := node.GetNode().(type) {
 	case nil:
 		return ""
@@ -62,6 +76,10 @@ func (l *selectLowering) spell(node *pg.Node, in scope) string {
 		l.unsupported("a subquery")
 	case *pg.Node_GroupingSet:
 		l.unsupported("grouping sets")
+	case *pg.Node_AArrayExpr:
+		l.unsupported("an array")
+	case *pg.Node_RowExpr:
+		l.unsupported("a row of values")
 	default:
 		l.unsupported("an expression of type " + strings.TrimPrefix(fmt.Sprintf("%T", n), "*pg_query.Node_"))
 	}

@@ -125,8 +125,11 @@ func (m *Memo) addHalves(f *family) {
 			continue
 		}
 		for a, b := range rule.Splits(&f.nodes[i].View, m.constraintsOn(f)) {
-			m.intern(f, &a)
-			m.intern(f, &b)
+			for _, half := range []*rule.View{&a, &b} {
+				if f.findAnyOwners(half) == nil {
+					m.intern(f, half)
+				}
+			}
 		}
 	}
 }
@@ -134,7 +137,7 @@ func (m *Memo) addHalves(f *family) {
 func (m *Memo) linkHalves(f *family) {
 	for _, n := range f.nodes {
 		for viewA, viewB := range rule.Splits(&n.View, m.constraintsOn(f)) {
-			a, b := m.half(f, &viewA), m.half(f, &viewB)
+			a, b := f.findAnyOwners(&viewA), f.findAnyOwners(&viewB)
 			if a == nil || b == nil || slices.Contains(n.halves, [2]*node{a, b}) || slices.Contains(n.halves, [2]*node{b, a}) {
 				continue
 			}
@@ -143,13 +146,14 @@ func (m *Memo) linkHalves(f *family) {
 	}
 }
 
-// half returns the node for one side of a split, or nil. It may be another query's.
-func (m *Memo) half(f *family, view *rule.View) *node {
-	if n := f.find(view); n != nil || view.Owner == 0 {
-		return n
+// findAnyOwners returns the first node with a view, whichever query it belongs to.
+func (f *family) findAnyOwners(view *rule.View) *node {
+	if view.Owner == (rule.Owner{}) {
+		return f.find(view)
 	}
+	owned := *view
 	for _, n := range f.nodes {
-		if view.Owner = n.Owner; n.Equal(view) {
+		if owned.Owner = n.Owner; n.Equal(&owned) {
 			return n
 		}
 	}

@@ -79,10 +79,12 @@ func (m *Memo) wantInputs(n *node, target algebra.Accuracy) {
 // wantStates asks for each state from which n could read e over sel.
 func (m *Memo) wantStates(n *node, e *algebra.Expr, sel algebra.Selection, target algebra.Accuracy) {
 	var rules rule.Set
+	owner := n.Owner.Reading(e)
 	if e.Unscaled != nil && !m.Off.Has(rule.Scale) {
 		e, rules = e.Unscaled, rule.Scale.Set()
 	}
 	key, view := m.stateOf(n, e, sel)
+	view.Owner = owner
 	share := target.Share(e)
 	if e.Op == algebra.OpAggregate {
 		key.grain, view.Accuracy = ofValues, share.For(e.Inputs[0])
@@ -126,7 +128,7 @@ func (m *Memo) stateOf(reader *node, e *algebra.Expr, sel algebra.Selection) (fa
 	key := reader.below()
 	key.layer, key.of = stateLayer, e.StateID
 	key.apart = rule.Separate(m.Off, rule.Purpose{Target: key.apart.Target, Stat: e.Stat})
-	view := rule.View{Schedule: reader.Schedule, Owner: reader.Owner, Selection: sel, Keys: e.Keys}
+	view := rule.View{Schedule: reader.Schedule, Owner: reader.Owner.Reading(e), Selection: sel, Keys: e.Keys}
 	if !perSeries(e) {
 		view.Keys = sel.Unpinned(e.Keys)
 	}
@@ -163,7 +165,7 @@ func (f *family) reach() algebra.Millis {
 
 func (m *Memo) wantPanes(n *node) {
 	f, scan := n.family, &n.family.expr.Raw().Scan
-	if !f.summary.Bounded() || scan.Anchored || scan.Offset < 0 {
+	if !f.summary.Bounded() || scan.Anchored || scan.Offset < 0 || f.reach() < f.sweep.Span { // a running total has no past
 		return
 	}
 	key := f.familyKey

@@ -70,7 +70,7 @@ func (m *Memo) addLengthening(n *node) {
 func (m *Memo) give(s *Step) {
 	// The step takes the place that it would have had with every sharing rule on.
 	key, view, e := s.key, s.view, s.expr
-	key.apart, view.Owner = rule.Apart{}, 0
+	key.apart, view.Owner = rule.Apart{}, rule.Owner{}
 	if key.layer == stateLayer && e.Unscaled != nil {
 		e, key.of = e.Unscaled, e.Unscaled.StateID
 	}

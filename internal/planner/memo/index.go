@@ -75,7 +75,7 @@ func (x *index) pins(sel algebra.Selection) (pins []uint64) {
 func (x *index) hash(v *rule.View) uint64 {
 	sum := maphash.Comparable(x.seed, [...]float64{
 		float64(v.Schedule.Period), float64(v.Schedule.Phase), v.Accuracy.Epsilon, v.Accuracy.Delta, v.Size,
-		float64(v.Window), float64(v.Pane), float64(v.K), float64(v.Owner),
+		float64(v.Window), float64(v.Pane), float64(v.K), float64(v.Owner.Query),
 	})
 	mix := func(names ...string) {
 		for _, name := range names {

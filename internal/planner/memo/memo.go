@@ -150,7 +150,7 @@ func (m *Memo) solve(queries []Query, method *search.Method) (Solution, error) {
 	for i, q := range queries {
 		m.noteConstraints(q.Expr)
 		key := familyKey{sweep: q.Sweep, apart: rule.Separate(m.Off, rule.Purpose{Target: q.Target})}
-		root := m.wantResult(q.Expr, key, &rule.View{Schedule: q.Schedule, Owner: rule.Owner(m.Off, i)}, q.Target)
+		root := m.wantResult(q.Expr, key, &rule.View{Schedule: q.Schedule, Owner: rule.OwnerOf(m.Off, i, q.Target)}, q.Target)
 		m.graph.Goals = append(m.graph.Goals, search.Goal{Node: root.id, Deadline: q.Deadline})
 	}
 	for turn := len(m.byTurn) - 1; turn >= 0; turn-- {

@@ -71,6 +71,32 @@ func walk(roots []*Step, visit func(*Step)) {
 	}
 }
 
+// Rules returns the rules that a plan relies on, with those that need no step.
+func Rules(roots []*Step) (used rule.Set) {
+	firstReader := map[*Step]*Step{}
+	read := func(input, reader *Step) {
+		first, again := firstReader[input]
+		switch {
+		case !again:
+			firstReader[input] = reader
+		case input.key.layer == stateLayer && reader.key.layer == resultLayer && first.key.layer == resultLayer:
+			used |= rule.Meeting(first.expr.Stat, reader.expr.Stat)
+		case reader.rules == 0 || reader == input:
+			used |= rule.ShareEqual.Set()
+		}
+	}
+	for _, root := range roots {
+		read(root, root)
+	}
+	walk(roots, func(s *Step) {
+		used |= s.rules
+		for _, input := range s.inputs {
+			read(input, s)
+		}
+	})
+	return used
+}
+
 // Find returns the step under or at s whose result is e, or nil.
 func (s *Step) Find(e *algebra.Expr) *Step {
 	if s.key.layer < stateLayer || s.expr.Height < e.Height {

@@ -26,11 +26,12 @@ func Validate(roots []*Step, queries []Query, setting Setting, total float64) er
 	if math.Abs(sum-total) > 1e-9*total {
 		return fmt.Errorf("its steps cost %g, and not %g", sum, total)
 	}
+	checked := map[need]bool{}
 	for i, q := range queries {
 		if latency[roots[i]] > q.Deadline*(1+1e-9) {
 			return fmt.Errorf("query %d takes %g ms of its %g", i+1, latency[roots[i]], q.Deadline)
 		}
-		if err := (asked{setting: &setting, times: q.Schedule, sweep: q.Sweep, target: q.Target}).result(roots[i], q.Expr); err != nil {
+		if err := (asked{setting: &setting, checked: checked, times: q.Schedule, sweep: q.Sweep, target: q.Target}).result(roots[i], q.Expr); err != nil {
 			return fmt.Errorf("query %d: %w", i+1, err)
 		}
 	}
@@ -58,6 +59,7 @@ func (s *Step) finish(latency map[*Step]float64) float64 {
 // asked is what a reader needs of a step.
 type asked struct {
 	setting *Setting
+	checked map[need]bool
 	times   algebra.Schedule
 	sweep   algebra.Sweep
 	target  algebra.Accuracy
@@ -67,6 +69,15 @@ type asked struct {
 	keys      algebra.Keys
 	// k is set if the reader is a top-k that reads a sketch.
 	k int
+}
+
+// A need is all that decides whether a state's own inputs will do. Thousands of
+// queries may read one state, and it is checked once for each.
+type need struct {
+	step   *Step
+	stat   algebra.Measure
+	target algebra.Accuracy
+	k      int
 }
 
 func (s *Step) lacks(what string) error {
@@ -179,7 +190,11 @@ func (a asked) state(s *Step, merges bool) error {
 	if raw != nil && s.key.window != raw.Scan.Window {
 		return s.lacks("the window " + raw.Scan.Window.String())
 	}
-	a.selection, a.keys = s.view.Selection, s.view.Keys
+	n := need{s, a.of.Stat, a.target, a.k}
+	if a.checked[n] {
+		return nil
+	}
+	a.checked[n], a.selection, a.keys = true, s.view.Selection, s.view.Keys
 	switch from := s.inputs[0]; {
 	case s.operator == opUnion:
 		return a.halves(s)
@@ -219,7 +234,7 @@ func (a asked) panes(s *Step) error {
 	if s.operator == opKeep && (!a.setting.RetainsRaw || !a.setting.RetainsResults) {
 		return s.lacks("leave to scan raw data and keep results")
 	}
-	timeless := scan.Window == 0 && scan.Offset == 0 && (scan.Table || a.sweep.Span == 0)
+	timeless := scan.Window == 0 && scan.Offset == 0 && a.sweep.Span == 0
 	edges := []algebra.Millis{scan.Window, scan.Offset, a.times.Period, a.times.Phase, a.sweep.Step, a.sweep.Phase}
 	if !timeless && (pane == 0 || s.view.Window < scan.Window+a.sweep.Span || slices.ContainsFunc(edges, func(t algebra.Millis) bool { return t%pane != 0 })) {
 		return s.lacks("panes that make up each window")

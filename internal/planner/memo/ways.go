@@ -75,7 +75,7 @@ func (m *Memo) addResultWays(n *node) {
 	e := n.family.expr
 	for have, used := range m.servers(n) {
 		switch {
-		case have == n:
+		case used == 0 && !have.Owner.Precedes(n.Owner):
 		case have.K == n.K:
 			m.addRun(n, action{opRead, used}, cost.Work{}, have)
 		default:
@@ -143,7 +143,7 @@ func (m *Memo) addStateWays(n *node) {
 		switch {
 		case used.Has(rule.RollUp):
 			m.addRun(n, action{opRollUp, used}, m.merge(n, have, m.groups(n, have.Keys), m.items(n)), have)
-		case n.isHalf && have != n:
+		case n.isHalf && (used != 0 || have.Owner.Precedes(n.Owner)):
 			// Other readers of n can go straight to have. A union cannot.
 			m.addPick(n, n, have, action{opRead, used})
 		}

@@ -1,6 +1,10 @@
 package rule
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planfuzz/planfuzz/internal/planner/algebra"
+)
 
 // before: avg(x) and count(x) each keep an accumulator
 // after:  both read one
@@ -13,6 +17,10 @@ var otherStatistic = &Rule{
 	compare: func(have, want *View) fit {
 		return fitOf(slices.Equal(have.Columns, want.Columns), want.Columns.Within(have.Columns))
 	},
-	widen:    func(cover, other *View) { cover.Columns = cover.Columns.Union(other.Columns) },
-	separate: func(apart *Apart, purpose Purpose) { apart.Statistic = purpose.Stat.Name },
+	widen: func(cover, other *View) { cover.Columns = cover.Columns.Union(other.Columns) },
+	separate: func(apart *Apart, purpose Purpose) {
+		if apart.Statistic = purpose.Stat.Name; apart.Statistic == algebra.Increase {
+			apart.Statistic = algebra.Rate // that is the scale rule's
+		}
+	},
 }

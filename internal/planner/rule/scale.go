@@ -1,5 +1,7 @@
 package rule
 
+import "github.com/planfuzz/planfuzz/internal/planner/algebra"
+
 // Scale answers for increases from rates.
 //
 //	before: sum(rate(x[5m])) and sum(increase(x[5m])) each aggregate the series
@@ -7,7 +9,8 @@ package rule
 //
 // Prometheus defines a rate as the increase divided by the window.
 var Scale = &Rule{
-	Name: "scale",
-	Kind: sharing,
-	Does: "Reads an aggregate of increases from the same aggregate of rates.",
+	Name:     "scale",
+	Kind:     sharing,
+	Does:     "Reads increases, and aggregates of them, from rates.",
+	separate: func(apart *Apart, purpose Purpose) { apart.Increase = purpose.Stat.Name == algebra.Increase },
 }

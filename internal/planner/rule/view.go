@@ -19,7 +19,7 @@ type View struct {
 	Window, Pane algebra.Millis
 	K            int
 	// Owner is zero unless share-equal is off.
-	Owner     int
+	Owner     Owner
 	Columns   algebra.Names
 	Selection algebra.Selection
 	// Keys leaves out the labels that Selection pins to one value.
@@ -48,7 +48,7 @@ func Serves(have, want *View, off Set) (used Set, ok bool) {
 		case same:
 		}
 	}
-	if used == 0 && have.Owner != want.Owner {
+	if used == 0 && have.Owner.duplicates(want.Owner) {
 		used = ShareEqual.bit
 	}
 	return used, used&off == 0
@@ -57,11 +57,9 @@ func Serves(have, want *View, off Set) (used Set, ok bool) {
 // Cover sets cover to the least view that serves both a and b.
 func Cover(cover, a, b *View) {
 	*cover = *a
+	cover.Owner = a.Owner.cover(b.Owner)
 	for _, r := range dimensions {
 		r.widen(cover, b)
-	}
-	if a.Owner != b.Owner {
-		cover.Owner = nobody
 	}
 }
 
@@ -77,6 +75,7 @@ type Apart struct {
 	Target    algebra.Accuracy
 	Statistic string
 	Rank      float64
+	Increase  bool
 }
 
 // Separate returns the mark that the rules in off put on nodes wanted for purpose.
@@ -91,6 +90,16 @@ func Separate(off Set, purpose Purpose) Apart {
 		}
 	}
 	return *apart
+}
+
+// Meeting returns the rules that let one state be read for two statistics.
+func Meeting(a, b algebra.Measure) (used Set) {
+	for _, r := range all {
+		if r.separate != nil && Separate(r.bit, Purpose{Stat: a}) != Separate(r.bit, Purpose{Stat: b}) {
+			used |= r.bit
+		}
+	}
+	return used
 }
 
 // A Storage is one way to hold a state.

@@ -16,6 +16,7 @@ type branching struct {
 	part     *part
 	path     []WayID
 	cheapest float64
+	budget   int
 }
 
 type option struct {
@@ -26,15 +27,21 @@ type option struct {
 
 func (s *Solver) branchAndBound() error {
 	return s.eachPart(func(p *part) ([]WayID, error) {
-		b := branching{Solver: s, part: p, cheapest: s.improve(p)}
-		s.steps = 0
-		copy(s.due, p.deadlines)
-		b.path = filled(s.trial, len(p.nodes), Unused)
-		if b.decide(len(p.nodes)-1, 0); s.steps > StepBudget {
+		if !s.branch(p, s.improve(p), StepBudget) {
 			return nil, ErrBudget
 		}
 		return s.best, nil
 	})
+}
+
+// branch improves on s.best, which costs known, and reports whether it proved the
+// result optimal within budget.
+func (s *Solver) branch(p *part, known float64, budget int) bool {
+	b := branching{Solver: s, part: p, cheapest: known, budget: budget, path: filled(s.trial, len(p.nodes), Unused)}
+	s.steps = 0
+	copy(s.due, p.deadlines)
+	b.decide(len(p.nodes)-1, 0)
+	return s.steps <= budget
 }
 
 // decide tries each way to finish a plan that has cost spent above node.
@@ -50,7 +57,7 @@ func (b *branching) decide(node int, spent float64) {
 		return
 	}
 	for _, o := range b.options(node, spent) {
-		if !cheaper(o.atLeast, b.cheapest) || b.steps > StepBudget {
+		if !cheaper(o.atLeast, b.cheapest) || b.steps > b.budget {
 			break
 		}
 		way := &b.part.ways[o.way]

@@ -17,8 +17,11 @@ import (
 const (
 	// MaxNodes and MaxRounds are the budget for one part: HiGHS's nodes in each
 	// solve, and how often late paths are forbidden.
-	MaxNodes  = 2000
+	MaxNodes  = 200
 	MaxRounds = 200
+	// From denseWays on, a part is mostly covers of one another, whose relaxation is
+	// weak. Branch and bound is then tried first, and is often done in milliseconds.
+	denseWays = 400
 	// scaledCost is what the starting plan is made to cost. Real costs are as small
 	// as the solver's tolerances.
 	scaledCost = 1e7
@@ -32,22 +35,23 @@ func (s *Solver) programme() (err error) {
 		}
 	}
 	return s.eachPart(func(p *part) ([]WayID, error) {
-		if known := s.improve(p); known > 0 && len(p.ways) > len(p.nodes) {
-			return s.best, s.solvePart(p, known)
+		known := s.improve(p)
+		if known == 0 || len(p.ways) == len(p.nodes) || len(p.ways) >= denseWays && s.branch(p, known, 5*StepBudget) {
+			return s.best, nil
 		}
-		return s.best, nil // it is free, or there is no choice
+		return s.best, s.solvePart(p)
 	})
 }
 
-// solvePart improves on s.best, which costs known.
-func (s *Solver) solvePart(p *part, known float64) error {
-	scale := scaledCost / known
-	start := make([]bool, len(p.ways))
+// solvePart improves on s.best.
+func (s *Solver) solvePart(p *part) error {
+	start, known := make([]bool, len(p.ways)), 0.0
 	for _, w := range s.best {
 		if w != Unused {
-			start[w] = true
+			start[w], known = true, known+p.ways[w].Cost
 		}
 	}
+	scale := scaledCost / known
 	// Most ways are in no plan that could match the known one, and the bound shows which.
 	programme, bound := formulate(p), s.lowerBound(p, p.deadlines, known)
 	for w := range p.ways {
@@ -70,7 +74,7 @@ func (s *Solver) solvePart(p *part, known float64) error {
 		case inTime && solution.Optimal:
 			return nil
 		case !solution.Optimal || round == MaxRounds:
-			s.slack += known - min(known, max(0, solution.Bound/scale))
+			s.slack += known - min(known, max(bound, solution.Bound/scale))
 			return nil
 		}
 	}

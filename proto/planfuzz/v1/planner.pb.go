@@ -679,7 +679,9 @@ type Options struct {
 	// Fill in Reply.plan and Reply.command.
 	Explain bool `protobuf:"varint,4,opt,name=explain,proto3" json:"explain,omitempty"`
 	// Plan it anew, even if the answer is known.
-	BypassCache   bool `protobuf:"varint,5,opt,name=bypass_cache,json=bypassCache,proto3" json:"bypass_cache,omitempty"`
+	BypassCache bool `protobuf:"varint,5,opt,name=bypass_cache,json=bypassCache,proto3" json:"bypass_cache,omitempty"`
+	// Fill in Reply.used_rules.
+	ListRules     bool `protobuf:"varint,6,opt,name=list_rules,json=listRules,proto3" json:"list_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -745,6 +747,13 @@ func (x *Options) GetExplain() bool {
 func (x *Options) GetBypassCache() bool {
 	if x != nil {
 		return x.BypassCache
+	}
+	return false
+}
+
+func (x *Options) GetListRules() bool {
+	if x != nil {
+		return x.ListRules
 	}
 	return false
 }
@@ -881,7 +890,9 @@ type Reply struct {
 	Cached bool `protobuf:"varint,7,opt,name=cached,proto3" json:"cached,omitempty"`
 	// If the search stopped short of a proof: the largest share of the cost that a
 	// better plan could save.
-	Gap           *float64 `protobuf:"fixed64,8,opt,name=gap,proto3,oneof" json:"gap,omitempty"`
+	Gap *float64 `protobuf:"fixed64,8,opt,name=gap,proto3,oneof" json:"gap,omitempty"`
+	// The rules that the plan relies on. The summary names those that no plan did.
+	UsedRules     []string `protobuf:"bytes,9,rep,name=used_rules,json=usedRules,proto3" json:"used_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -970,6 +981,13 @@ func (x *Reply) GetGap() float64 {
 		return *x.Gap
 	}
 	return 0
+}
+
+func (x *Reply) GetUsedRules() []string {
+	if x != nil {
+		return x.UsedRules
+	}
+	return nil
 }
 
 // A Plan is a DAG for people to read. No verdict depends on it.
@@ -1145,13 +1163,15 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x13_absolute_tolerance\"E\n" +
 	"\x04Rule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x15.planfuzz.v1.RuleKindR\x04kind\"\xc3\x01\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x15.planfuzz.v1.RuleKindR\x04kind\"\xe2\x01\n" +
 	"\aOptions\x12\x16\n" +
 	"\x06search\x18\x01 \x01(\tR\x06search\x12%\n" +
 	"\x0edisabled_rules\x18\x02 \x03(\tR\rdisabledRules\x12<\n" +
 	"\x1aignore_accuracy_guarantees\x18\x03 \x01(\bR\x18ignoreAccuracyGuarantees\x12\x18\n" +
 	"\aexplain\x18\x04 \x01(\bR\aexplain\x12!\n" +
-	"\fbypass_cache\x18\x05 \x01(\bR\vbypassCache\"m\n" +
+	"\fbypass_cache\x18\x05 \x01(\bR\vbypassCache\x12\x1d\n" +
+	"\n" +
+	"list_rules\x18\x06 \x01(\bR\tlistRules\"m\n" +
 	"\bPlanTask\x121\n" +
 	"\bworkload\x18\x01 \x01(\v2\x15.planfuzz.v1.WorkloadR\bworkload\x12.\n" +
 	"\aoptions\x18\x02 \x01(\v2\x14.planfuzz.v1.OptionsR\aoptions\"\x99\x01\n" +
@@ -1160,7 +1180,7 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x05query\x18\x02 \x01(\v2\x12.planfuzz.v1.QueryR\x05query\x127\n" +
 	"\n" +
 	"derivation\x18\x03 \x01(\v2\x17.planfuzz.v1.DerivationR\n" +
-	"derivation\"\xf2\x01\n" +
+	"derivation\"\x91\x02\n" +
 	"\x05Reply\x12+\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x13.planfuzz.v1.StatusR\x06status\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x12\x18\n" +
@@ -1169,7 +1189,9 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x04plan\x18\x05 \x01(\v2\x11.planfuzz.v1.PlanR\x04plan\x12\x18\n" +
 	"\acommand\x18\x06 \x03(\tR\acommand\x12\x16\n" +
 	"\x06cached\x18\a \x01(\bR\x06cached\x12\x15\n" +
-	"\x03gap\x18\b \x01(\x01H\x00R\x03gap\x88\x01\x01B\x06\n" +
+	"\x03gap\x18\b \x01(\x01H\x00R\x03gap\x88\x01\x01\x12\x1d\n" +
+	"\n" +
+	"used_rules\x18\t \x03(\tR\tusedRulesB\x06\n" +
 	"\x04_gap\"I\n" +
 	"\x04Plan\x12+\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x15.planfuzz.v1.PlanNodeR\x05nodes\x12\x14\n" +

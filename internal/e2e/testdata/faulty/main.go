@@ -51,6 +51,12 @@ func (f *faulty) Plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error)
 	case *fault == "tires" && f.calls == 40:
 		fmt.Fprintln(os.Stderr, "too tired to go on")
 		os.Exit(9)
+	case *fault == "two-panics" && len(queries) > 0 && strings.Contains(queries[0].GetText(), "offset"):
+		panic("an offset")
+	case *fault == "two-panics" && len(queries) > 0 && strings.Contains(queries[0].GetText(), "!~"):
+		panic("a pattern")
+	case *fault == "explain-panic" && task.GetOptions().GetExplain():
+		panic("no plan to show")
 	case *fault == "no-answers":
 		return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: "not today"}, nil
 	case *fault == "few-answers" && f.calls > 1:
