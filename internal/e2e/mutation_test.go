@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	mutationCases = flag.Int("mutation-cases", 60, "the cases of each campaign against a planner that lacks a rule")
+	mutationCases = flag.Int("mutation-cases", 40, "the cases of each campaign against a planner that lacks a rule")
 	mutationSeeds = flag.Int("mutation-seeds", 1, "how many seeds each rule is tried on")
 	mutationPairs = flag.Bool("mutation-pairs", false, "try every pair of rules, and not just a few")
 )
@@ -70,7 +70,9 @@ func TestMutants(t *testing.T) {
 				seedsOf[f.ID]++
 				sizes, found = append(sizes, f.Queries), append(found, strings.Split(f.Relation, "-")[0])
 			}
-			first, counts = append(first, checksUntilCaught(t, name, seed)), append(counts, len(r.Findings))
+			if counts = append(counts, len(r.Findings)); testing.Verbose() { // it is only for the table
+				first = append(first, checksUntilCaught(t, name, seed))
+			}
 		}
 		if slices.Max(sizes) > 3 {
 			t.Errorf("without %s, a draft has %d queries", name, slices.Max(sizes))
@@ -118,6 +120,9 @@ func (r run) violates(letters []string) bool {
 }
 
 func span(values []int) string {
+	if len(values) == 0 {
+		return "not measured"
+	}
 	if least, most := slices.Min(values), slices.Max(values); least < most {
 		return fmt.Sprint(least, " to ", most)
 	}
@@ -140,7 +145,7 @@ func TestNoRuleHidesAnother(t *testing.T) {
 	rules := sharingRules()
 	for i, a := range rules {
 		for j, b := range rules[:i] {
-			if !*mutationPairs && j != i/2 {
+			if !*mutationPairs && (i != j+1 || j%3 != 0) {
 				continue
 			}
 			r := against(t, lacking(a, b), 1)

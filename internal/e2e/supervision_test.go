@@ -39,7 +39,8 @@ func TestMisbehavingPlanners(t *testing.T) {
 	} {
 		t.Run(test.flags, func(t *testing.T) {
 			pids := t.TempDir()
-			flags := []string{"--cases", "3", "--planner", faulty(test.flags + " -pids " + pids), "--skip-relations", "k"}
+			// These two relations replace the poisoned query, and so may hold.
+			flags := []string{"--cases", "3", "--planner", faulty(test.flags + " -pids " + pids), "--skip-relations", "k,more-data"}
 			if test.kind == "hang" {
 				flags = append(flags, "--case-timeout-s", "0.4")
 			}

@@ -56,13 +56,15 @@ func (c *Check) Alone() *pb.Workload { return workload.WithQueries(c.Related, c.
 // the check's, the simplest first.
 func (c *Check) Simpler() []*Relation {
 	simpler := c.Relation.builtOn
-	if c.Derivation == nil || c.Relation == looserAccuracy {
+	if c.Derivation == nil || c.Relation == looserAccuracy || c.Relation == exactDuplicate {
 		return simpler
 	}
 	if !workload.IsExact(c.Added().GetAccuracy()) { // or shrinking would have made it exact
 		simpler = append([]*Relation{looserAccuracy}, simpler...)
 	}
-	if c.Shape == lang.BucketQuantile { // the buckets are a subexpression that both have
+	// A histogram's buckets are a subexpression of both queries. And a case that needs
+	// a neighbour is one where q′ has something in common with that.
+	if c.Shape == lang.BucketQuantile || len(c.Base.GetQueries()) > len(c.Derivation.GetInputs()) {
 		simpler = append([]*Relation{exactDuplicate}, simpler...)
 	}
 	return simpler

@@ -20,7 +20,7 @@ var coarserGrouping = &Relation{
 	Miss:       "A coarser grouping is computed again instead of being rolled up from a finer one",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {
-			if coarse, step := t.dropOneKey(site); step != nil {
+			if coarse, step := t.dropOneKey(site); step != nil && !pinned(site, step.GetRegroup().GetDroppedKey()) {
 				return t.derive(site, coarse, mergeTap(site), step)
 			}
 			return nil
@@ -41,11 +41,13 @@ func (t target) dropOneKey(site lang.Site) (lang.Site, *pb.Step) {
 	if site.PerSeries || !site.Stat.Merges() || len(keys) == 0 {
 		return site, nil
 	}
-	key := keys[max(0, slices.IndexFunc(keys, func(key string) bool {
-		values, _ := site.Listed(key)
-		return len(values) != 1
-	}))]
+	key := keys[max(0, slices.IndexFunc(keys, func(key string) bool { return !pinned(site, key) }))]
 	return site.ToggleKey(key), &pb.Step{Step: &pb.Step_Regroup{Regroup: &pb.Regroup{DroppedKey: key}}}
+}
+
+func pinned(site lang.Site, key string) bool {
+	values, _ := site.Listed(key)
+	return len(values) == 1
 }
 
 // mergeTap is what must be tapped to merge a site's groups. A count takes the

@@ -10,8 +10,11 @@ import (
 	"sync/atomic"
 )
 
-// tailBytes is how much of a planner's standard error is kept.
-const tailBytes = 8 << 10
+// Of a planner's standard error, keptBytes are kept and tailBytes are shown.
+const (
+	keptBytes = 256 << 10
+	tailBytes = 8 << 10
+)
 
 // A tail keeps the end of what is written to it.
 type tail struct {
@@ -22,8 +25,8 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.text = append(t.text, p...); len(t.text) > 2*tailBytes {
-		t.text = append(t.text[:0], t.text[len(t.text)-tailBytes:]...)
+	if t.text = append(t.text, p...); len(t.text) > 2*keptBytes {
+		t.text = append(t.text[:0], t.text[len(t.text)-keptBytes:]...)
 	}
 	return len(p), nil
 }
@@ -31,7 +34,12 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimSpace(string(t.text[max(0, len(t.text)-tailBytes):]))
+	start := max(0, len(t.text)-tailBytes)
+	// A dump of every goroutine must not push out the line that says what went wrong.
+	if cause := max(bytes.LastIndex(t.text, []byte("panic: ")), bytes.LastIndex(t.text, []byte("fatal error: "))); cause >= 0 && cause < start {
+		return string(t.text[cause:cause+tailBytes/2]) + "\n…\n" + strings.TrimSpace(string(t.text[start+tailBytes/2:]))
+	}
+	return strings.TrimSpace(string(t.text[start:]))
 }
 
 // lastWords cuts standard error short enough for one line of an error.

@@ -15,10 +15,10 @@ import (
 // paths, and the programme is solved again.
 
 const (
-	// MaxNodes and MaxRounds are the budget for one part: HiGHS's nodes in each
+	// maxNodes and maxRounds are the budget for one part: HiGHS's nodes in each
 	// solve, and how often late paths are forbidden.
-	MaxNodes  = 200
-	MaxRounds = 200
+	maxNodes  = 200
+	maxRounds = 200
 	// From denseWays on, a part is mostly covers of one another, whose relaxation is
 	// weak. Branch and bound is then tried first, and is often done in milliseconds.
 	denseWays = 400
@@ -29,7 +29,7 @@ const (
 
 func (s *Solver) programme() (err error) {
 	if s.highs == nil {
-		if s.highs, err = highs.New(MaxNodes); err != nil {
+		if s.highs, err = highs.New(maxNodes); err != nil {
 			s.highs = nil
 			return err
 		}
@@ -73,7 +73,7 @@ func (s *Solver) solvePart(p *part) error {
 		switch {
 		case inTime && solution.Optimal:
 			return nil
-		case !solution.Optimal || round == MaxRounds:
+		case !solution.Optimal || round == maxRounds:
 			s.slack += known - min(known, max(bound, solution.Bound/scale))
 			return nil
 		}
