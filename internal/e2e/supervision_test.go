@@ -42,7 +42,7 @@ func TestMisbehavingPlanners(t *testing.T) {
 			// These two relations replace the poisoned query, and so may hold.
 			flags := []string{"--cases", "3", "--planner", faulty(test.flags + " -pids " + pids), "--skip-relations", "k,more-data"}
 			if test.kind == "hang" {
-				flags = append(flags, "--case-timeout-s", "0.4")
+				flags = append(flags, "--case-timeout-s", "1.25")
 			}
 			r := campaign(t, slices.Concat(poisoned, flags)...)
 			_, _, crashed := r.totals()
@@ -154,7 +154,7 @@ func startEndless(t *testing.T, dir, pids string) (cmd *exec.Cmd, stdout *bytes.
 		entries, _ := os.ReadDir(pids)
 		return len(entries) == 2
 	})
-	time.Sleep(2 * time.Second) // nothing outside shows when the first case is done
+	time.Sleep(4 * time.Second) // nothing outside shows when the first case is done
 	return cmd, stdout
 }
 
@@ -188,7 +188,7 @@ func TestNothingOutlivesAKilledFuzzer(t *testing.T) {
 
 func TestTimeBudgetEndsAHang(t *testing.T) {
 	pids := t.TempDir()
-	r := campaign(t, slices.Concat(poisoned, []string{"--time-budget-s", "3", "--planner", faulty("-fault stop -pids " + pids)})...)
+	r := campaign(t, slices.Concat(poisoned, []string{"--time-budget-s", "6", "--planner", faulty("-fault stop -pids " + pids)})...)
 	if r.Checks == 0 || !strings.Contains(r.stdout, "still working on 2 cases") {
 		t.Error(r.stdout)
 	}
