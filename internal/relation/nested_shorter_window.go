@@ -45,11 +45,22 @@ func (t target) rewindow(from, to lang.Site, window time.Duration, steps ...*pb.
 	to.Window = window
 	merge := &pb.Step{Step: &pb.Step_Window{Window: &pb.Window{WindowMs: uint64(window.Milliseconds())}}}
 	r := t.derive(from, to, pb.Tap_TAP_PANES, append([]*pb.Step{merge}, steps...)...)
-	// A planner may rightly keep no panes while it can scan raw data, and may keep
-	// wider ones of its own for a window that allows them.
-	r.farCheaper = t.GetDiscardsRawData() && gcd(window, t.interval()) == gcd(from.Window, t.interval()) &&
+	// A planner may rightly keep no panes while it can scan raw data, answer q from a
+	// neighbour's finer ones, or keep wider ones for a window that allows them.
+	r.farCheaper = t.GetDiscardsRawData() && t.sitesOn(from.Source) == 1 && gcd(window, t.interval()) == gcd(from.Window, t.interval()) &&
 		farLess(t.groups(from)*float64(t.panes(from)), t.rows(from))
 	return r
+}
+
+func (t target) sitesOn(source string) (n int) {
+	for _, tree := range t.Trees {
+		for _, site := range tree.Sites() {
+			if site.Source == source {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 func gcd(a, b time.Duration) time.Duration {

@@ -29,6 +29,9 @@ func (m *Memo) Extend(setting Setting, from []*Step, fromPanes bool, q Query) (S
 
 func (m *Memo) extend(setting Setting, from []*Step, fromPanes bool, e extension, q Query) (Solution, error) {
 	setting.Off, setting.Complete = setting.Off.WithoutSharing(), true
+	if len(from) > 1 { // a union: rolling up a cover of its inputs would be another derivation
+		setting.Off |= rule.RollUp.Set()
+	}
 	m.reset(setting)
 	m.extension = &e
 	for _, s := range from {
