@@ -68,7 +68,7 @@ func TestMutants(t *testing.T) {
 			}
 			for _, f := range r.Findings {
 				seedsOf[f.ID]++
-				sizes, found = append(sizes, f.Queries), append(found, strings.Split(f.Relation, "-")[0])
+				sizes, found = append(sizes, f.Queries), append(found, f.Relation)
 			}
 			if counts = append(counts, len(r.Findings)); testing.Verbose() { // it is only for the table
 				first = append(first, checksUntilCaught(t, name, seed))
@@ -83,10 +83,13 @@ func TestMutants(t *testing.T) {
 			}
 		}
 		blind := "missed"
-		if against(t, faulty("-fault no-price -disable-rule "+name), 1).violates(found) {
+		if caughtWithoutPrice(t, name, found) {
 			blind, caughtBlind = "caught", caughtBlind+1
 		}
 		drafts = append(drafts, counts...)
+		for i := range found {
+			found[i], _, _ = strings.Cut(found[i], "-")
+		}
 		slices.Sort(found)
 		fmt.Fprintf(&table, "| `%s` | %s | %s | %s | %s | %s |\n", name, strings.Join(slices.Compact(found), ", "), span(first), span(counts), span(sizes), blind)
 	}
@@ -108,11 +111,14 @@ func checksUntilCaught(t *testing.T, name string, seed int) int {
 	}
 }
 
-// violates reports whether a relation with one of the given letters was violated
-// often. Without Price, a stray violation could be a false alarm.
-func (r run) violates(letters []string) bool {
+// caughtWithoutPrice reports whether one of the relations that caught a rule with
+// Price is violated often without it; a stray violation could be a false alarm. They
+// are posed far more rarely then, so even the quick test takes some hundred cases.
+func caughtWithoutPrice(t *testing.T, name string, relations []string) bool {
+	r := campaign(t, "--planner", faulty("-fault no-price -disable-rule "+name), "--search", "memo-brute-force",
+		"--relations", strings.Join(relations, ","), "--max-shrink-attempts", "0", "--cases", strconv.Itoa(max(400, *mutationCases)))
 	for _, rel := range r.Relations {
-		if rel.Violated > rel.Holds/10 && slices.Contains(letters, strings.Split(rel.Name, "-")[0]) {
+		if rel.Violated > rel.Holds/10 {
 			return true
 		}
 	}
