@@ -30,6 +30,12 @@ type Pricer interface {
 	Price(context.Context, *pb.PriceTask) (*pb.Reply, error)
 }
 
+// A Measurer is a planner that can execute a workload. That lets the fuzzer confirm
+// a finding, and compare answers.
+type Measurer interface {
+	Measure(context.Context, *pb.MeasureTask) (*pb.Reply, error)
+}
+
 // MaxMessageBytes is the largest message that either side accepts.
 const MaxMessageBytes = 256 << 20
 

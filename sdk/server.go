@@ -32,6 +32,7 @@ func (s *server) Describe(ctx context.Context, _ *pb.DescribeRequest) (*pb.Descr
 	}
 	if d = proto.CloneOf(d); d != nil {
 		_, d.Prices = s.planner.(Pricer)
+		_, d.Measures = s.planner.(Measurer)
 	}
 	return &pb.DescribeResponse{Description: d}, nil
 }
@@ -56,6 +57,16 @@ func (s *server) Price(req *pb.PriceRequest, out grpc.ServerStreamingServer[pb.P
 	}
 	return answer(out.Context(), req.GetTasks(), pricer.Price, func(replies []*pb.Reply) error {
 		return out.Send(&pb.PriceResponse{Replies: replies})
+	})
+}
+
+func (s *server) Measure(req *pb.MeasureRequest, out grpc.ServerStreamingServer[pb.MeasureResponse]) error {
+	measurer, ok := s.planner.(Measurer)
+	if !ok {
+		return s.UnimplementedPlannerServiceServer.Measure(req, out)
+	}
+	return answer(out.Context(), req.GetTasks(), measurer.Measure, func(replies []*pb.Reply) error {
+		return out.Send(&pb.MeasureResponse{Replies: replies})
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 
 // FuzzStored checks that a check file that opens is written back as it was read.
 func FuzzStored(f *testing.F) {
-	c, err := generate.New(generate.Config{Features: lang.AllFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_PROMQL}}).Case(0)
+	c, err := generate.New(generate.Config{Features: lang.CommonFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_PROMQL}}).Case(0)
 	if err != nil {
 		f.Fatal(err)
 	}

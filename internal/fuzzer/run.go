@@ -22,10 +22,9 @@ type runCommand struct {
 	Cases       *int     `placeholder:"N" help:"Default: 1000, or no limit if there is a time budget."`
 	TimeBudgetS *float64 `placeholder:"S" help:"End within this time, shrinking and reports included."`
 
-	Relations      []string `placeholder:"LIST" help:"Names or letters, as in a,b,renamed. Default: all that the planner supports."`
-	SkipRelations  []string `placeholder:"LIST" help:"Relations to leave out."`
-	SeedWorkload   []string `sep:"none" placeholder:"PATH" help:"Take every case from this file or folder. Repeatable."`
-	Table          []string `sep:"none" placeholder:"JSON" help:"Declare a SQL table. Repeatable."`
+	Relations     []string `placeholder:"LIST" help:"Names or letters, as in a,b,renamed. Default: all that the planner supports."`
+	SkipRelations []string `placeholder:"LIST" help:"Relations to leave out."`
+	seedFlags
 	Language       string   `placeholder:"promql|sql" help:"Default: all that the planner supports."`
 	WithoutFeature []string `placeholder:"LIST" help:"Query features that the generator leaves out, besides those that the planner lacks."`
 

@@ -17,7 +17,6 @@ import (
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
-	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -129,17 +128,7 @@ func (c *runCommand) readGeneration(s *setup) error {
 	default:
 		return fmt.Errorf("--language: %q is neither promql nor sql", c.Language)
 	}
-	s.cases.Sources, err = workload.ParseTables(c.Table)
-	return err
-}
-
-func (c *runCommand) readSeeds(s *setup) (err error) {
-	if len(c.SeedWorkload) > 0 {
-		if s.report.Input, err = workload.Read(c.SeedWorkload, s.cases.Sources); err == nil {
-			s.cases.Seeds = s.report.Input.Workloads
-		}
-	}
-	return err
+	return nil
 }
 
 // fit narrows the campaign to what the planner says that it can do.
@@ -231,7 +220,9 @@ func (c *runCommand) fitCases(s *setup, planner *pb.Description) error {
 	if err != nil {
 		return cli.CannotTest.Because(fmt.Errorf("in the planner's description: %w", err))
 	}
-	s.cases.Features &^= lacks
+	if s.cases.Features &^= lacks; planner.GetDialect() != pb.Dialect_DIALECT_POSTGRESQL {
+		s.cases.Features &^= lang.GeneralSQL
+	}
 	for feature, fact := range featureFacts {
 		if !slices.Contains(planner.GetModels(), fact) {
 			s.cases.Features &^= feature

@@ -24,7 +24,7 @@ func mustCase(t *testing.T, g *Generator, n int) Case {
 }
 
 func TestACaseDependsOnlyOnSeedAndNumber(t *testing.T) {
-	config := Config{Seed: 7, Languages: both, Features: lang.AllFeatures}
+	config := Config{Seed: 7, Languages: both, Features: lang.CommonFeatures}
 	forwards, backwards := New(config), New(config)
 	config.Seed++
 	other := New(config)
@@ -58,7 +58,7 @@ func TestFeaturesCanBeLeftOut(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for features, want := range map[lang.Features]bool{lang.AllFeatures: true, lang.AllFeatures &^ without: false} {
+		for features, want := range map[lang.Features]bool{lang.CommonFeatures: true, lang.CommonFeatures &^ without: false} {
 			var texts strings.Builder
 			for g, n := New(Config{Languages: both, Features: features}), 0; n < 300; n++ {
 				for _, q := range mustCase(t, g, n).Workload.Queries {
@@ -81,7 +81,7 @@ func TestSeedsAreCheckedAsWrittenAndThenMutated(t *testing.T) {
 	}
 	seeds := input.Workloads[0]
 	before := proto.CloneOf(seeds.Workload)
-	g := New(Config{Languages: both, Features: lang.AllFeatures, Seeds: input.Workloads})
+	g := New(Config{Languages: both, Features: lang.CommonFeatures, Seeds: input.Workloads})
 	beside := 0
 	for n, q := range seeds.Queries {
 		c := mustCase(t, g, n)

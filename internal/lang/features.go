@@ -38,15 +38,29 @@ const (
 	LatencyBounds
 	NoRawRetention
 	ResultRetention
+	Joins
+	With
+	SetOperations
+	SelectDistinct
+	WindowFunctions
+	GroupingSets
+	NullTests
 
 	AllFeatures Features = 1<<iota - 1
 )
+
+// GeneralSQL are the features that only a planner of PostgreSQL's dialect is given.
+const GeneralSQL = Joins | With | SetOperations | SelectDistinct | WindowFunctions | GroupingSets | NullTests
+
+// CommonFeatures are the rest.
+const CommonFeatures = AllFeatures &^ GeneralSQL
 
 var featureNames = []string{
 	"equal-filter", "not-equal-filter", "list-filter", "pattern-filter", "grouping", "without",
 	"over-time", "rate", "other-functions", "quantile", "histogram", "count-distinct", "top-k",
 	"arithmetic", "having", "several-aggregates", "offset", "subquery", "uneven-windows", "phase",
 	"range-evaluation", "approximation", "latency-bound", "no-raw-retention", "results-retained",
+	"join", "with", "set-operation", "distinct", "window-function", "grouping-sets", "null-test",
 }
 
 // FeatureNames lists every feature.

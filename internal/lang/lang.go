@@ -48,6 +48,9 @@ type Query interface {
 	// Simpler lists smaller queries, big cuts first, other than those that an
 	// edit of a site gives. Not all need parse.
 	Simpler() []string
+	// HasOneAnswer reports whether every right plan gives the same answer on the same
+	// data at the same time: no tie is broken, and no function is volatile or approximate.
+	HasOneAnswer() bool
 	// Skeleton is the query's structure, without names or constants.
 	Skeleton() string
 }

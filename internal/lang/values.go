@@ -41,10 +41,17 @@ func KeyColumns(source *pb.Source) []*pb.Column {
 	})
 }
 
-// Values returns a few values of a key column. Facts give only how many there
-// are, so the same made-up ones stand for them everywhere.
+// Values returns a few values of a key column. Where the facts give only how many
+// there are, the same made-up ones stand for them everywhere.
 func Values(column *pb.Column) []string {
 	const few = 4
+	if known := column.GetValues(); len(known) > 0 {
+		values := make([]string, min(few, len(known)))
+		for i := range values {
+			values[i] = known[i*len(known)/len(values)]
+		}
+		return values
+	}
 	values := make([]string, few)
 	if n := column.GetDistinctValues(); n > 0 && n < few {
 		values = values[:n]

@@ -22,10 +22,11 @@ import (
 const Name = "planner-oracle"
 
 type commands struct {
-	Serve   serveCommand     `cmd:"" default:"withargs" help:"Serve the reference planner to the fuzzer that started it."`
-	Plan    planCommand      `cmd:"" help:"Plan a workload, and show the plan."`
-	Rules   rulesCommand     `cmd:"" help:"List the rules that can be switched off."`
-	Version kong.VersionFlag `help:"Print the version."`
+	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the reference planner to the fuzzer that started it."`
+	Plan     planCommand      `cmd:"" help:"Plan a workload, and show the plan."`
+	Rules    rulesCommand     `cmd:"" help:"List the rules that can be switched off."`
+	Postgres postgresCommand  `cmd:"" help:"Serve the planner of a PostgreSQL server to the fuzzer that started it."`
+	Version  kong.VersionFlag `help:"Print the version."`
 }
 
 // Main runs planner-oracle.

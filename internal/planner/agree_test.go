@@ -20,7 +20,7 @@ var (
 
 func randomWorkloads(seed uint64) *generate.Generator {
 	languages := []pb.Language{pb.Language_LANGUAGE_PROMQL, pb.Language_LANGUAGE_SQL}
-	return generate.New(generate.Config{Seed: seed, Languages: languages, Features: lang.AllFeatures})
+	return generate.New(generate.Config{Seed: seed, Languages: languages, Features: lang.CommonFeatures})
 }
 
 // planWith asks for an explanation, so every plan goes through the validator.

@@ -63,7 +63,7 @@ func forEachEngine(t *testing.T, test func(*testing.T, engine)) {
 
 // forEachCase loads data for each of n generated cases, and picks a time to query it.
 func forEachCase(t *testing.T, e engine, seed uint64, n int, test func(generate.Case, time.Time)) {
-	g := generate.New(generate.Config{Seed: seed, Features: lang.AllFeatures, Languages: []pb.Language{e.language()}})
+	g := generate.New(generate.Config{Seed: seed, Features: lang.CommonFeatures, Languages: []pb.Language{e.language()}})
 	for i := 0; i < n && !t.Failed(); i++ {
 		c, err := g.Case(i)
 		if err != nil {

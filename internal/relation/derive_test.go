@@ -78,7 +78,7 @@ func show(c *Check, original *pb.Query) string {
 
 // Whatever a relation derives must parse, and it must leave the case as it was.
 func TestDerivedWorkloadsParse(t *testing.T) {
-	g := generate.New(generate.Config{Seed: 3, Features: lang.AllFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_PROMQL, pb.Language_LANGUAGE_SQL}})
+	g := generate.New(generate.Config{Seed: 3, Features: lang.CommonFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_PROMQL, pb.Language_LANGUAGE_SQL}})
 	for n := range 100 {
 		c, err := g.Case(n)
 		if err != nil {

@@ -65,7 +65,7 @@ func TestMinimize(t *testing.T) {
 }
 
 func TestResultIsOneMinimal(t *testing.T) {
-	g := generate.New(generate.Config{Seed: 9, Features: lang.AllFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_PROMQL, pb.Language_LANGUAGE_SQL}})
+	g := generate.New(generate.Config{Seed: 9, Features: lang.CommonFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_PROMQL, pb.Language_LANGUAGE_SQL}})
 	for n := range 60 {
 		generated, err := g.Case(n)
 		if err != nil {

@@ -50,7 +50,7 @@ func (f *Failure) Gist() string {
 	return strings.Join(strings.FieldsFunc(gist, unicode.IsDigit), "")
 }
 
-// A batch is the tasks of one RPC, so that Plan and Price are supervised alike.
+// A batch is the tasks of one RPC, so that all RPCs are supervised alike.
 type batch interface {
 	len() int
 	base(i int) *pb.PlanTask
@@ -76,6 +76,16 @@ func (b priceBatch) base(i int) *pb.PlanTask { return b[i].GetBase() }
 func (b priceBatch) open(ctx context.Context, client pb.PlannerServiceClient, from, to int) (func() ([]*pb.Reply, error), error) {
 	stream, err := client.Price(ctx, &pb.PriceRequest{Tasks: b[from:to]})
 	return receiver(stream, (*pb.PriceResponse).GetReplies), err
+}
+
+type measureBatch []*pb.MeasureTask
+
+func (b measureBatch) len() int                { return len(b) }
+func (b measureBatch) base(i int) *pb.PlanTask { return b[i].GetSides()[0] }
+
+func (b measureBatch) open(ctx context.Context, client pb.PlannerServiceClient, from, to int) (func() ([]*pb.Reply, error), error) {
+	stream, err := client.Measure(ctx, &pb.MeasureRequest{Tasks: b[from:to]})
+	return receiver(stream, (*pb.MeasureResponse).GetReplies), err
 }
 
 func receiver[R any](stream grpc.ServerStreamingClient[R], replies func(*R) []*pb.Reply) func() ([]*pb.Reply, error) {

@@ -131,6 +131,11 @@ func (o *Oracle) Price(ctx context.Context, tasks []*pb.PriceTask, timeout time.
 	return o.run(ctx, priceBatch(tasks), timeout)
 }
 
+// Measure is like Plan.
+func (o *Oracle) Measure(ctx context.Context, tasks []*pb.MeasureTask, timeout time.Duration) ([]Result, error) {
+	return o.run(ctx, measureBatch(tasks), timeout)
+}
+
 func (o *Oracle) run(ctx context.Context, b batch, timeout time.Duration) ([]Result, error) {
 	if b.len() == 0 {
 		return nil, nil

@@ -57,6 +57,7 @@ func Copy(w *pb.Workload) *pb.Workload {
 		Sources:         w.GetSources(),
 		DiscardsRawData: w.GetDiscardsRawData(),
 		RetainsResults:  w.GetRetainsResults(),
+		AddedIndexes:    w.GetAddedIndexes(),
 	}
 }
 

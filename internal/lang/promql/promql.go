@@ -60,6 +60,16 @@ func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
 	}
 }
 
+func (q *query) HasOneAnswer() bool {
+	one := true
+	visit(q.tree, func(node parser.Node) {
+		if a, ok := node.(*parser.AggregateExpr); ok {
+			one = one && a.Op != parser.TOPK && a.Op != parser.BOTTOMK && a.Op != parser.LIMITK
+		}
+	})
+	return one
+}
+
 // spell returns a node as the query spells it.
 func (q *query) spell(node parser.Node) string {
 	at := node.PositionRange()

@@ -50,6 +50,10 @@ func (Language) Parse(text string) (lang.Query, error) {
 
 func (q *query) Sites() []lang.Site { return q.sites }
 
+func (q *query) HasOneAnswer() bool {
+	return q.top != nil && q.top.end == q.top.having.end && !q.names.hasSubquery
+}
+
 func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
 	if q.top == nil || q.top.end != q.top.having.end {
 		return "", false

@@ -21,6 +21,55 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A Dialect is how much SQL a planner takes.
+type Dialect int32
+
+const (
+	// Aggregates of one table, in the standard's spelling.
+	Dialect_DIALECT_UNSPECIFIED Dialect = 0
+	// Any SELECT, as PostgreSQL reads it.
+	Dialect_DIALECT_POSTGRESQL Dialect = 1
+)
+
+// Enum value maps for Dialect.
+var (
+	Dialect_name = map[int32]string{
+		0: "DIALECT_UNSPECIFIED",
+		1: "DIALECT_POSTGRESQL",
+	}
+	Dialect_value = map[string]int32{
+		"DIALECT_UNSPECIFIED": 0,
+		"DIALECT_POSTGRESQL":  1,
+	}
+)
+
+func (x Dialect) Enum() *Dialect {
+	p := new(Dialect)
+	*p = x
+	return p
+}
+
+func (x Dialect) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Dialect) Descriptor() protoreflect.EnumDescriptor {
+	return file_planfuzz_v1_planner_proto_enumTypes[0].Descriptor()
+}
+
+func (Dialect) Type() protoreflect.EnumType {
+	return &file_planfuzz_v1_planner_proto_enumTypes[0]
+}
+
+func (x Dialect) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Dialect.Descriptor instead.
+func (Dialect) EnumDescriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{0}
+}
+
 type RuleKind int32
 
 const (
@@ -56,11 +105,11 @@ func (x RuleKind) String() string {
 }
 
 func (RuleKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_planfuzz_v1_planner_proto_enumTypes[0].Descriptor()
+	return file_planfuzz_v1_planner_proto_enumTypes[1].Descriptor()
 }
 
 func (RuleKind) Type() protoreflect.EnumType {
-	return &file_planfuzz_v1_planner_proto_enumTypes[0]
+	return &file_planfuzz_v1_planner_proto_enumTypes[1]
 }
 
 func (x RuleKind) Number() protoreflect.EnumNumber {
@@ -69,7 +118,7 @@ func (x RuleKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use RuleKind.Descriptor instead.
 func (RuleKind) EnumDescriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{0}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{1}
 }
 
 type Fact int32
@@ -83,6 +132,8 @@ const (
 	Fact_FACT_RESULT_RETENTION Fact = 5
 	// Costs follow the sizes in Workload.sources, whatever the sources are called.
 	Fact_FACT_SOURCES Fact = 6
+	// Workload.added_indexes.
+	Fact_FACT_INDEXES Fact = 7
 )
 
 // Enum value maps for Fact.
@@ -95,6 +146,7 @@ var (
 		4: "FACT_RAW_RETENTION",
 		5: "FACT_RESULT_RETENTION",
 		6: "FACT_SOURCES",
+		7: "FACT_INDEXES",
 	}
 	Fact_value = map[string]int32{
 		"FACT_UNSPECIFIED":      0,
@@ -104,6 +156,7 @@ var (
 		"FACT_RAW_RETENTION":    4,
 		"FACT_RESULT_RETENTION": 5,
 		"FACT_SOURCES":          6,
+		"FACT_INDEXES":          7,
 	}
 )
 
@@ -118,11 +171,11 @@ func (x Fact) String() string {
 }
 
 func (Fact) Descriptor() protoreflect.EnumDescriptor {
-	return file_planfuzz_v1_planner_proto_enumTypes[1].Descriptor()
+	return file_planfuzz_v1_planner_proto_enumTypes[2].Descriptor()
 }
 
 func (Fact) Type() protoreflect.EnumType {
-	return &file_planfuzz_v1_planner_proto_enumTypes[1]
+	return &file_planfuzz_v1_planner_proto_enumTypes[2]
 }
 
 func (x Fact) Number() protoreflect.EnumNumber {
@@ -131,7 +184,7 @@ func (x Fact) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Fact.Descriptor instead.
 func (Fact) EnumDescriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{1}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{2}
 }
 
 type Status int32
@@ -179,11 +232,11 @@ func (x Status) String() string {
 }
 
 func (Status) Descriptor() protoreflect.EnumDescriptor {
-	return file_planfuzz_v1_planner_proto_enumTypes[2].Descriptor()
+	return file_planfuzz_v1_planner_proto_enumTypes[3].Descriptor()
 }
 
 func (Status) Type() protoreflect.EnumType {
-	return &file_planfuzz_v1_planner_proto_enumTypes[2]
+	return &file_planfuzz_v1_planner_proto_enumTypes[3]
 }
 
 func (x Status) Number() protoreflect.EnumNumber {
@@ -192,7 +245,7 @@ func (x Status) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Status.Descriptor instead.
 func (Status) EnumDescriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{2}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{3}
 }
 
 type DescribeRequest struct {
@@ -451,6 +504,94 @@ func (x *PriceResponse) GetReplies() []*Reply {
 	return nil
 }
 
+type MeasureRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tasks         []*MeasureTask         `protobuf:"bytes,1,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeasureRequest) Reset() {
+	*x = MeasureRequest{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeasureRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeasureRequest) ProtoMessage() {}
+
+func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeasureRequest.ProtoReflect.Descriptor instead.
+func (*MeasureRequest) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *MeasureRequest) GetTasks() []*MeasureTask {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+type MeasureResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Replies       []*Reply               `protobuf:"bytes,1,rep,name=replies,proto3" json:"replies,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeasureResponse) Reset() {
+	*x = MeasureResponse{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeasureResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeasureResponse) ProtoMessage() {}
+
+func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeasureResponse.ProtoReflect.Descriptor instead.
+func (*MeasureResponse) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *MeasureResponse) GetReplies() []*Reply {
+	if x != nil {
+		return x.Replies
+	}
+	return nil
+}
+
 // A Description tells the fuzzer what it may ask of a planner.
 type Description struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -475,15 +616,26 @@ type Description struct {
 	Concurrent        bool     `protobuf:"varint,12,opt,name=concurrent,proto3" json:"concurrent,omitempty"`
 	RelativeTolerance *float64 `protobuf:"fixed64,13,opt,name=relative_tolerance,json=relativeTolerance,proto3,oneof" json:"relative_tolerance,omitempty"`
 	AbsoluteTolerance *float64 `protobuf:"fixed64,14,opt,name=absolute_tolerance,json=absoluteTolerance,proto3,oneof" json:"absolute_tolerance,omitempty"`
-	// The planner's own tables or metrics. Queries are then generated over these.
-	Sources       []*Source `protobuf:"bytes,15,rep,name=sources,proto3" json:"sources,omitempty"`
+	// The planner's own tables or metrics. Queries are then generated over these,
+	// and unless it models FACT_SOURCES, workloads come to it without sources.
+	Sources []*Source `protobuf:"bytes,15,rep,name=sources,proto3" json:"sources,omitempty"`
+	Dialect Dialect   `protobuf:"varint,16,opt,name=dialect,proto3,enum=planfuzz.v1.Dialect" json:"dialect,omitempty"`
+	// Each query is planned by itself, and a workload costs their sum. A case then
+	// has one query, and reuse is posed inside one statement.
+	PlansApart bool `protobuf:"varint,17,opt,name=plans_apart,json=plansApart,proto3" json:"plans_apart,omitempty"`
+	// Measure is implemented. The Go SDK sets this.
+	Measures bool `protobuf:"varint,18,opt,name=measures,proto3" json:"measures,omitempty"`
+	// What Measurement.work counts.
+	WorkUnit string `protobuf:"bytes,19,opt,name=work_unit,json=workUnit,proto3" json:"work_unit,omitempty"`
+	// Planning executes the workload, and Reply.answers holds what it returned.
+	Answers       bool `protobuf:"varint,20,opt,name=answers,proto3" json:"answers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
 	*x = Description{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[6]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -495,7 +647,7 @@ func (x *Description) String() string {
 func (*Description) ProtoMessage() {}
 
 func (x *Description) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[6]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -508,7 +660,7 @@ func (x *Description) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Description.ProtoReflect.Descriptor instead.
 func (*Description) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{6}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Description) GetName() string {
@@ -616,6 +768,41 @@ func (x *Description) GetSources() []*Source {
 	return nil
 }
 
+func (x *Description) GetDialect() Dialect {
+	if x != nil {
+		return x.Dialect
+	}
+	return Dialect_DIALECT_UNSPECIFIED
+}
+
+func (x *Description) GetPlansApart() bool {
+	if x != nil {
+		return x.PlansApart
+	}
+	return false
+}
+
+func (x *Description) GetMeasures() bool {
+	if x != nil {
+		return x.Measures
+	}
+	return false
+}
+
+func (x *Description) GetWorkUnit() string {
+	if x != nil {
+		return x.WorkUnit
+	}
+	return ""
+}
+
+func (x *Description) GetAnswers() bool {
+	if x != nil {
+		return x.Answers
+	}
+	return false
+}
+
 // A Rule is a part of a planner that can be switched off.
 type Rule struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -627,7 +814,7 @@ type Rule struct {
 
 func (x *Rule) Reset() {
 	*x = Rule{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[7]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -639,7 +826,7 @@ func (x *Rule) String() string {
 func (*Rule) ProtoMessage() {}
 
 func (x *Rule) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[7]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -652,7 +839,7 @@ func (x *Rule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rule.ProtoReflect.Descriptor instead.
 func (*Rule) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{7}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Rule) GetName() string {
@@ -688,7 +875,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[8]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -700,7 +887,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[8]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -713,7 +900,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{8}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Options) GetSearch() string {
@@ -768,7 +955,7 @@ type PlanTask struct {
 
 func (x *PlanTask) Reset() {
 	*x = PlanTask{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[9]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -780,7 +967,7 @@ func (x *PlanTask) String() string {
 func (*PlanTask) ProtoMessage() {}
 
 func (x *PlanTask) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[9]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -793,7 +980,7 @@ func (x *PlanTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanTask.ProtoReflect.Descriptor instead.
 func (*PlanTask) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{9}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *PlanTask) GetWorkload() *Workload {
@@ -824,7 +1011,7 @@ type PriceTask struct {
 
 func (x *PriceTask) Reset() {
 	*x = PriceTask{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[10]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +1023,7 @@ func (x *PriceTask) String() string {
 func (*PriceTask) ProtoMessage() {}
 
 func (x *PriceTask) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[10]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +1036,7 @@ func (x *PriceTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PriceTask.ProtoReflect.Descriptor instead.
 func (*PriceTask) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{10}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *PriceTask) GetBase() *PlanTask {
@@ -873,6 +1060,243 @@ func (x *PriceTask) GetDerivation() *Derivation {
 	return nil
 }
 
+// A MeasureTask asks for workloads to be executed, all on the same data and at
+// the same evaluation time. The reply is STATUS_PLANNED, with one measurement
+// for each, unless one of them cannot be executed.
+type MeasureTask struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Sides []*PlanTask            `protobuf:"bytes,1,rep,name=sides,proto3" json:"sides,omitempty"`
+	// Fill in seconds and work. Otherwise only the answers are wanted.
+	Timed         bool `protobuf:"varint,2,opt,name=timed,proto3" json:"timed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeasureTask) Reset() {
+	*x = MeasureTask{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeasureTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeasureTask) ProtoMessage() {}
+
+func (x *MeasureTask) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeasureTask.ProtoReflect.Descriptor instead.
+func (*MeasureTask) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *MeasureTask) GetSides() []*PlanTask {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
+func (x *MeasureTask) GetTimed() bool {
+	if x != nil {
+		return x.Timed
+	}
+	return false
+}
+
+type Measurement struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The median of several runs.
+	Seconds float64 `protobuf:"fixed64,1,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// In Description.work_unit.
+	Work float64 `protobuf:"fixed64,2,opt,name=work,proto3" json:"work,omitempty"`
+	// It was stopped after `seconds`. Its work and its answers are not known.
+	TimedOut bool `protobuf:"varint,3,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
+	// One for each query.
+	Answers       []*Answer `protobuf:"bytes,4,rep,name=answers,proto3" json:"answers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Measurement) Reset() {
+	*x = Measurement{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Measurement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Measurement) ProtoMessage() {}
+
+func (x *Measurement) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Measurement.ProtoReflect.Descriptor instead.
+func (*Measurement) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Measurement) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *Measurement) GetWork() float64 {
+	if x != nil {
+		return x.Work
+	}
+	return 0
+}
+
+func (x *Measurement) GetTimedOut() bool {
+	if x != nil {
+		return x.TimedOut
+	}
+	return false
+}
+
+func (x *Measurement) GetAnswers() []*Answer {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
+// An Answer is a multiset of rows or series.
+type Answer struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	RowCount uint64                 `protobuf:"varint,1,opt,name=row_count,json=rowCount,proto3" json:"row_count,omitempty"`
+	// In any order. A planner may leave them all out of a large answer, and only
+	// the counts are then compared.
+	Rows          []*Row `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Answer) Reset() {
+	*x = Answer{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Answer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Answer) ProtoMessage() {}
+
+func (x *Answer) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Answer.ProtoReflect.Descriptor instead.
+func (*Answer) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Answer) GetRowCount() uint64 {
+	if x != nil {
+		return x.RowCount
+	}
+	return 0
+}
+
+func (x *Answer) GetRows() []*Row {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+type Row struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All that must match exactly, in any spelling that is the same for equal rows.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// The values that rounding can change.
+	Numbers       []float64 `protobuf:"fixed64,2,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Row) Reset() {
+	*x = Row{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Row) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Row) ProtoMessage() {}
+
+func (x *Row) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Row.ProtoReflect.Descriptor instead.
+func (*Row) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Row) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Row) GetNumbers() []float64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 type Reply struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Status Status                 `protobuf:"varint,1,opt,name=status,proto3,enum=planfuzz.v1.Status" json:"status,omitempty"`
@@ -892,14 +1316,23 @@ type Reply struct {
 	// better plan could save.
 	Gap *float64 `protobuf:"fixed64,8,opt,name=gap,proto3,oneof" json:"gap,omitempty"`
 	// The rules that the plan relies on. The summary names those that no plan did.
-	UsedRules     []string `protobuf:"bytes,9,rep,name=used_rules,json=usedRules,proto3" json:"used_rules,omitempty"`
+	UsedRules []string `protobuf:"bytes,9,rep,name=used_rules,json=usedRules,proto3" json:"used_rules,omitempty"`
+	// With Description.answers: one for each query.
+	Answers []*Answer `protobuf:"bytes,10,rep,name=answers,proto3" json:"answers,omitempty"`
+	// Measure only.
+	Measurements []*Measurement `protobuf:"bytes,11,rep,name=measurements,proto3" json:"measurements,omitempty"`
+	// With Options.explain: the workload in the planner's own JSON format. The word
+	// "{workload}" in `command` then stands for a file that holds this.
+	OwnWorkload string `protobuf:"bytes,12,opt,name=own_workload,json=ownWorkload,proto3" json:"own_workload,omitempty"`
+	// With Options.explain.
+	Script        *Script `protobuf:"bytes,13,opt,name=script,proto3" json:"script,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[11]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +1344,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[11]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +1357,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{11}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Reply) GetStatus() Status {
@@ -990,6 +1423,114 @@ func (x *Reply) GetUsedRules() []string {
 	return nil
 }
 
+func (x *Reply) GetAnswers() []*Answer {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
+func (x *Reply) GetMeasurements() []*Measurement {
+	if x != nil {
+		return x.Measurements
+	}
+	return nil
+}
+
+func (x *Reply) GetOwnWorkload() string {
+	if x != nil {
+		return x.OwnWorkload
+	}
+	return ""
+}
+
+func (x *Reply) GetScript() *Script {
+	if x != nil {
+		return x.Script
+	}
+	return nil
+}
+
+// A Script shows a plan in the planner's own tools. A draft holds the setup once,
+// then the body of each side, then the teardown. It is shown, never run.
+type Script struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's extension, such as "sql": letters and digits.
+	Extension string `protobuf:"bytes,1,opt,name=extension,proto3" json:"extension,omitempty"`
+	Setup     string `protobuf:"bytes,2,opt,name=setup,proto3" json:"setup,omitempty"`
+	Body      string `protobuf:"bytes,3,opt,name=body,proto3" json:"body,omitempty"`
+	Teardown  string `protobuf:"bytes,4,opt,name=teardown,proto3" json:"teardown,omitempty"`
+	// The words of a command that runs it. The word "{script}" stands for its file.
+	Command       []string `protobuf:"bytes,5,rep,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Script) Reset() {
+	*x = Script{}
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Script) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Script) ProtoMessage() {}
+
+func (x *Script) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Script.ProtoReflect.Descriptor instead.
+func (*Script) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Script) GetExtension() string {
+	if x != nil {
+		return x.Extension
+	}
+	return ""
+}
+
+func (x *Script) GetSetup() string {
+	if x != nil {
+		return x.Setup
+	}
+	return ""
+}
+
+func (x *Script) GetBody() string {
+	if x != nil {
+		return x.Body
+	}
+	return ""
+}
+
+func (x *Script) GetTeardown() string {
+	if x != nil {
+		return x.Teardown
+	}
+	return ""
+}
+
+func (x *Script) GetCommand() []string {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
 // A Plan is a DAG for people to read. No verdict depends on it.
 type Plan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1002,7 +1543,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[12]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1555,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[12]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1568,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{12}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Plan) GetNodes() []*PlanNode {
@@ -1060,7 +1601,7 @@ type PlanNode struct {
 
 func (x *PlanNode) Reset() {
 	*x = PlanNode{}
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[13]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1613,7 @@ func (x *PlanNode) String() string {
 func (*PlanNode) ProtoMessage() {}
 
 func (x *PlanNode) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_planner_proto_msgTypes[13]
+	mi := &file_planfuzz_v1_planner_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1626,7 @@ func (x *PlanNode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanNode.ProtoReflect.Descriptor instead.
 func (*PlanNode) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{13}
+	return file_planfuzz_v1_planner_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PlanNode) GetOperator() string {
@@ -1138,7 +1679,11 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\fPriceRequest\x12,\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x16.planfuzz.v1.PriceTaskR\x05tasks\"=\n" +
 	"\rPriceResponse\x12,\n" +
-	"\areplies\x18\x01 \x03(\v2\x12.planfuzz.v1.ReplyR\areplies\"\xed\x04\n" +
+	"\areplies\x18\x01 \x03(\v2\x12.planfuzz.v1.ReplyR\areplies\"@\n" +
+	"\x0eMeasureRequest\x12.\n" +
+	"\x05tasks\x18\x01 \x03(\v2\x18.planfuzz.v1.MeasureTaskR\x05tasks\"?\n" +
+	"\x0fMeasureResponse\x12,\n" +
+	"\areplies\x18\x01 \x03(\v2\x12.planfuzz.v1.ReplyR\areplies\"\x91\x06\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x1b\n" +
@@ -1158,7 +1703,13 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"concurrent\x122\n" +
 	"\x12relative_tolerance\x18\r \x01(\x01H\x00R\x11relativeTolerance\x88\x01\x01\x122\n" +
 	"\x12absolute_tolerance\x18\x0e \x01(\x01H\x01R\x11absoluteTolerance\x88\x01\x01\x12-\n" +
-	"\asources\x18\x0f \x03(\v2\x13.planfuzz.v1.SourceR\asourcesB\x15\n" +
+	"\asources\x18\x0f \x03(\v2\x13.planfuzz.v1.SourceR\asources\x12.\n" +
+	"\adialect\x18\x10 \x01(\x0e2\x14.planfuzz.v1.DialectR\adialect\x12\x1f\n" +
+	"\vplans_apart\x18\x11 \x01(\bR\n" +
+	"plansApart\x12\x1a\n" +
+	"\bmeasures\x18\x12 \x01(\bR\bmeasures\x12\x1b\n" +
+	"\twork_unit\x18\x13 \x01(\tR\bworkUnit\x12\x18\n" +
+	"\aanswers\x18\x14 \x01(\bR\aanswersB\x15\n" +
 	"\x13_relative_toleranceB\x15\n" +
 	"\x13_absolute_tolerance\"E\n" +
 	"\x04Rule\x12\x12\n" +
@@ -1180,7 +1731,21 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x05query\x18\x02 \x01(\v2\x12.planfuzz.v1.QueryR\x05query\x127\n" +
 	"\n" +
 	"derivation\x18\x03 \x01(\v2\x17.planfuzz.v1.DerivationR\n" +
-	"derivation\"\x91\x02\n" +
+	"derivation\"P\n" +
+	"\vMeasureTask\x12+\n" +
+	"\x05sides\x18\x01 \x03(\v2\x15.planfuzz.v1.PlanTaskR\x05sides\x12\x14\n" +
+	"\x05timed\x18\x02 \x01(\bR\x05timed\"\x87\x01\n" +
+	"\vMeasurement\x12\x18\n" +
+	"\aseconds\x18\x01 \x01(\x01R\aseconds\x12\x12\n" +
+	"\x04work\x18\x02 \x01(\x01R\x04work\x12\x1b\n" +
+	"\ttimed_out\x18\x03 \x01(\bR\btimedOut\x12-\n" +
+	"\aanswers\x18\x04 \x03(\v2\x13.planfuzz.v1.AnswerR\aanswers\"K\n" +
+	"\x06Answer\x12\x1b\n" +
+	"\trow_count\x18\x01 \x01(\x04R\browCount\x12$\n" +
+	"\x04rows\x18\x02 \x03(\v2\x10.planfuzz.v1.RowR\x04rows\"1\n" +
+	"\x03Row\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
+	"\anumbers\x18\x02 \x03(\x01R\anumbers\"\xce\x03\n" +
 	"\x05Reply\x12+\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x13.planfuzz.v1.StatusR\x06status\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x12\x18\n" +
@@ -1191,8 +1756,19 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x06cached\x18\a \x01(\bR\x06cached\x12\x15\n" +
 	"\x03gap\x18\b \x01(\x01H\x00R\x03gap\x88\x01\x01\x12\x1d\n" +
 	"\n" +
-	"used_rules\x18\t \x03(\tR\tusedRulesB\x06\n" +
-	"\x04_gap\"I\n" +
+	"used_rules\x18\t \x03(\tR\tusedRules\x12-\n" +
+	"\aanswers\x18\n" +
+	" \x03(\v2\x13.planfuzz.v1.AnswerR\aanswers\x12<\n" +
+	"\fmeasurements\x18\v \x03(\v2\x18.planfuzz.v1.MeasurementR\fmeasurements\x12!\n" +
+	"\fown_workload\x18\f \x01(\tR\vownWorkload\x12+\n" +
+	"\x06script\x18\r \x01(\v2\x13.planfuzz.v1.ScriptR\x06scriptB\x06\n" +
+	"\x04_gap\"\x86\x01\n" +
+	"\x06Script\x12\x1c\n" +
+	"\textension\x18\x01 \x01(\tR\textension\x12\x14\n" +
+	"\x05setup\x18\x02 \x01(\tR\x05setup\x12\x12\n" +
+	"\x04body\x18\x03 \x01(\tR\x04body\x12\x1a\n" +
+	"\bteardown\x18\x04 \x01(\tR\bteardown\x12\x18\n" +
+	"\acommand\x18\x05 \x03(\tR\acommand\"I\n" +
 	"\x04Plan\x12+\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x15.planfuzz.v1.PlanNodeR\x05nodes\x12\x14\n" +
 	"\x05roots\x18\x02 \x03(\rR\x05roots\"\x80\x01\n" +
@@ -1201,11 +1777,14 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x12\n" +
 	"\x04cost\x18\x03 \x01(\x01R\x04cost\x12\x16\n" +
 	"\x06inputs\x18\x04 \x03(\rR\x06inputs\x12\x14\n" +
-	"\x05rules\x18\x05 \x03(\tR\x05rules*Z\n" +
+	"\x05rules\x18\x05 \x03(\tR\x05rules*:\n" +
+	"\aDialect\x12\x17\n" +
+	"\x13DIALECT_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12DIALECT_POSTGRESQL\x10\x01*Z\n" +
 	"\bRuleKind\x12\x19\n" +
 	"\x15RULE_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RULE_KIND_SHARING\x10\x01\x12\x1c\n" +
-	"\x18RULE_KIND_IMPLEMENTATION\x10\x02*\x9a\x01\n" +
+	"\x18RULE_KIND_IMPLEMENTATION\x10\x02*\xac\x01\n" +
 	"\x04Fact\x12\x14\n" +
 	"\x10FACT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rFACT_ACCURACY\x10\x01\x12\x10\n" +
@@ -1213,18 +1792,20 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x0eFACT_INTERVALS\x10\x03\x12\x16\n" +
 	"\x12FACT_RAW_RETENTION\x10\x04\x12\x19\n" +
 	"\x15FACT_RESULT_RETENTION\x10\x05\x12\x10\n" +
-	"\fFACT_SOURCES\x10\x06*\x8c\x01\n" +
+	"\fFACT_SOURCES\x10\x06\x12\x10\n" +
+	"\fFACT_INDEXES\x10\a*\x8c\x01\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSTATUS_PLANNED\x10\x01\x12\x15\n" +
 	"\x11STATUS_INFEASIBLE\x10\x02\x12\x16\n" +
 	"\x12STATUS_UNSUPPORTED\x10\x03\x12\x12\n" +
 	"\x0eSTATUS_GAVE_UP\x10\x04\x12\x13\n" +
-	"\x0fSTATUS_REJECTED\x10\x052\xda\x01\n" +
+	"\x0fSTATUS_REJECTED\x10\x052\xa2\x02\n" +
 	"\x0ePlannerService\x12G\n" +
 	"\bDescribe\x12\x1c.planfuzz.v1.DescribeRequest\x1a\x1d.planfuzz.v1.DescribeResponse\x12=\n" +
 	"\x04Plan\x12\x18.planfuzz.v1.PlanRequest\x1a\x19.planfuzz.v1.PlanResponse0\x01\x12@\n" +
-	"\x05Price\x12\x19.planfuzz.v1.PriceRequest\x1a\x1a.planfuzz.v1.PriceResponse0\x01B;Z9github.com/planfuzz/planfuzz/proto/planfuzz/v1;planfuzzv1b\x06proto3"
+	"\x05Price\x12\x19.planfuzz.v1.PriceRequest\x1a\x1a.planfuzz.v1.PriceResponse0\x01\x12F\n" +
+	"\aMeasure\x12\x1b.planfuzz.v1.MeasureRequest\x1a\x1c.planfuzz.v1.MeasureResponse0\x01B;Z9github.com/planfuzz/planfuzz/proto/planfuzz/v1;planfuzzv1b\x06proto3"
 
 var (
 	file_planfuzz_v1_planner_proto_rawDescOnce sync.Once
@@ -1238,62 +1819,81 @@ func file_planfuzz_v1_planner_proto_rawDescGZIP() []byte {
 	return file_planfuzz_v1_planner_proto_rawDescData
 }
 
-var file_planfuzz_v1_planner_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_planfuzz_v1_planner_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_planfuzz_v1_planner_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_planfuzz_v1_planner_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_planfuzz_v1_planner_proto_goTypes = []any{
-	(RuleKind)(0),            // 0: planfuzz.v1.RuleKind
-	(Fact)(0),                // 1: planfuzz.v1.Fact
-	(Status)(0),              // 2: planfuzz.v1.Status
-	(*DescribeRequest)(nil),  // 3: planfuzz.v1.DescribeRequest
-	(*DescribeResponse)(nil), // 4: planfuzz.v1.DescribeResponse
-	(*PlanRequest)(nil),      // 5: planfuzz.v1.PlanRequest
-	(*PlanResponse)(nil),     // 6: planfuzz.v1.PlanResponse
-	(*PriceRequest)(nil),     // 7: planfuzz.v1.PriceRequest
-	(*PriceResponse)(nil),    // 8: planfuzz.v1.PriceResponse
-	(*Description)(nil),      // 9: planfuzz.v1.Description
-	(*Rule)(nil),             // 10: planfuzz.v1.Rule
-	(*Options)(nil),          // 11: planfuzz.v1.Options
-	(*PlanTask)(nil),         // 12: planfuzz.v1.PlanTask
-	(*PriceTask)(nil),        // 13: planfuzz.v1.PriceTask
-	(*Reply)(nil),            // 14: planfuzz.v1.Reply
-	(*Plan)(nil),             // 15: planfuzz.v1.Plan
-	(*PlanNode)(nil),         // 16: planfuzz.v1.PlanNode
-	(Language)(0),            // 17: planfuzz.v1.Language
-	(*Source)(nil),           // 18: planfuzz.v1.Source
-	(*Workload)(nil),         // 19: planfuzz.v1.Workload
-	(*Query)(nil),            // 20: planfuzz.v1.Query
-	(*Derivation)(nil),       // 21: planfuzz.v1.Derivation
+	(Dialect)(0),             // 0: planfuzz.v1.Dialect
+	(RuleKind)(0),            // 1: planfuzz.v1.RuleKind
+	(Fact)(0),                // 2: planfuzz.v1.Fact
+	(Status)(0),              // 3: planfuzz.v1.Status
+	(*DescribeRequest)(nil),  // 4: planfuzz.v1.DescribeRequest
+	(*DescribeResponse)(nil), // 5: planfuzz.v1.DescribeResponse
+	(*PlanRequest)(nil),      // 6: planfuzz.v1.PlanRequest
+	(*PlanResponse)(nil),     // 7: planfuzz.v1.PlanResponse
+	(*PriceRequest)(nil),     // 8: planfuzz.v1.PriceRequest
+	(*PriceResponse)(nil),    // 9: planfuzz.v1.PriceResponse
+	(*MeasureRequest)(nil),   // 10: planfuzz.v1.MeasureRequest
+	(*MeasureResponse)(nil),  // 11: planfuzz.v1.MeasureResponse
+	(*Description)(nil),      // 12: planfuzz.v1.Description
+	(*Rule)(nil),             // 13: planfuzz.v1.Rule
+	(*Options)(nil),          // 14: planfuzz.v1.Options
+	(*PlanTask)(nil),         // 15: planfuzz.v1.PlanTask
+	(*PriceTask)(nil),        // 16: planfuzz.v1.PriceTask
+	(*MeasureTask)(nil),      // 17: planfuzz.v1.MeasureTask
+	(*Measurement)(nil),      // 18: planfuzz.v1.Measurement
+	(*Answer)(nil),           // 19: planfuzz.v1.Answer
+	(*Row)(nil),              // 20: planfuzz.v1.Row
+	(*Reply)(nil),            // 21: planfuzz.v1.Reply
+	(*Script)(nil),           // 22: planfuzz.v1.Script
+	(*Plan)(nil),             // 23: planfuzz.v1.Plan
+	(*PlanNode)(nil),         // 24: planfuzz.v1.PlanNode
+	(Language)(0),            // 25: planfuzz.v1.Language
+	(*Source)(nil),           // 26: planfuzz.v1.Source
+	(*Workload)(nil),         // 27: planfuzz.v1.Workload
+	(*Query)(nil),            // 28: planfuzz.v1.Query
+	(*Derivation)(nil),       // 29: planfuzz.v1.Derivation
 }
 var file_planfuzz_v1_planner_proto_depIdxs = []int32{
-	9,  // 0: planfuzz.v1.DescribeResponse.description:type_name -> planfuzz.v1.Description
-	12, // 1: planfuzz.v1.PlanRequest.tasks:type_name -> planfuzz.v1.PlanTask
-	14, // 2: planfuzz.v1.PlanResponse.replies:type_name -> planfuzz.v1.Reply
-	13, // 3: planfuzz.v1.PriceRequest.tasks:type_name -> planfuzz.v1.PriceTask
-	14, // 4: planfuzz.v1.PriceResponse.replies:type_name -> planfuzz.v1.Reply
-	17, // 5: planfuzz.v1.Description.languages:type_name -> planfuzz.v1.Language
-	10, // 6: planfuzz.v1.Description.rules:type_name -> planfuzz.v1.Rule
-	1,  // 7: planfuzz.v1.Description.models:type_name -> planfuzz.v1.Fact
-	18, // 8: planfuzz.v1.Description.sources:type_name -> planfuzz.v1.Source
-	0,  // 9: planfuzz.v1.Rule.kind:type_name -> planfuzz.v1.RuleKind
-	19, // 10: planfuzz.v1.PlanTask.workload:type_name -> planfuzz.v1.Workload
-	11, // 11: planfuzz.v1.PlanTask.options:type_name -> planfuzz.v1.Options
-	12, // 12: planfuzz.v1.PriceTask.base:type_name -> planfuzz.v1.PlanTask
-	20, // 13: planfuzz.v1.PriceTask.query:type_name -> planfuzz.v1.Query
-	21, // 14: planfuzz.v1.PriceTask.derivation:type_name -> planfuzz.v1.Derivation
-	2,  // 15: planfuzz.v1.Reply.status:type_name -> planfuzz.v1.Status
-	15, // 16: planfuzz.v1.Reply.plan:type_name -> planfuzz.v1.Plan
-	16, // 17: planfuzz.v1.Plan.nodes:type_name -> planfuzz.v1.PlanNode
-	3,  // 18: planfuzz.v1.PlannerService.Describe:input_type -> planfuzz.v1.DescribeRequest
-	5,  // 19: planfuzz.v1.PlannerService.Plan:input_type -> planfuzz.v1.PlanRequest
-	7,  // 20: planfuzz.v1.PlannerService.Price:input_type -> planfuzz.v1.PriceRequest
-	4,  // 21: planfuzz.v1.PlannerService.Describe:output_type -> planfuzz.v1.DescribeResponse
-	6,  // 22: planfuzz.v1.PlannerService.Plan:output_type -> planfuzz.v1.PlanResponse
-	8,  // 23: planfuzz.v1.PlannerService.Price:output_type -> planfuzz.v1.PriceResponse
-	21, // [21:24] is the sub-list for method output_type
-	18, // [18:21] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	12, // 0: planfuzz.v1.DescribeResponse.description:type_name -> planfuzz.v1.Description
+	15, // 1: planfuzz.v1.PlanRequest.tasks:type_name -> planfuzz.v1.PlanTask
+	21, // 2: planfuzz.v1.PlanResponse.replies:type_name -> planfuzz.v1.Reply
+	16, // 3: planfuzz.v1.PriceRequest.tasks:type_name -> planfuzz.v1.PriceTask
+	21, // 4: planfuzz.v1.PriceResponse.replies:type_name -> planfuzz.v1.Reply
+	17, // 5: planfuzz.v1.MeasureRequest.tasks:type_name -> planfuzz.v1.MeasureTask
+	21, // 6: planfuzz.v1.MeasureResponse.replies:type_name -> planfuzz.v1.Reply
+	25, // 7: planfuzz.v1.Description.languages:type_name -> planfuzz.v1.Language
+	13, // 8: planfuzz.v1.Description.rules:type_name -> planfuzz.v1.Rule
+	2,  // 9: planfuzz.v1.Description.models:type_name -> planfuzz.v1.Fact
+	26, // 10: planfuzz.v1.Description.sources:type_name -> planfuzz.v1.Source
+	0,  // 11: planfuzz.v1.Description.dialect:type_name -> planfuzz.v1.Dialect
+	1,  // 12: planfuzz.v1.Rule.kind:type_name -> planfuzz.v1.RuleKind
+	27, // 13: planfuzz.v1.PlanTask.workload:type_name -> planfuzz.v1.Workload
+	14, // 14: planfuzz.v1.PlanTask.options:type_name -> planfuzz.v1.Options
+	15, // 15: planfuzz.v1.PriceTask.base:type_name -> planfuzz.v1.PlanTask
+	28, // 16: planfuzz.v1.PriceTask.query:type_name -> planfuzz.v1.Query
+	29, // 17: planfuzz.v1.PriceTask.derivation:type_name -> planfuzz.v1.Derivation
+	15, // 18: planfuzz.v1.MeasureTask.sides:type_name -> planfuzz.v1.PlanTask
+	19, // 19: planfuzz.v1.Measurement.answers:type_name -> planfuzz.v1.Answer
+	20, // 20: planfuzz.v1.Answer.rows:type_name -> planfuzz.v1.Row
+	3,  // 21: planfuzz.v1.Reply.status:type_name -> planfuzz.v1.Status
+	23, // 22: planfuzz.v1.Reply.plan:type_name -> planfuzz.v1.Plan
+	19, // 23: planfuzz.v1.Reply.answers:type_name -> planfuzz.v1.Answer
+	18, // 24: planfuzz.v1.Reply.measurements:type_name -> planfuzz.v1.Measurement
+	22, // 25: planfuzz.v1.Reply.script:type_name -> planfuzz.v1.Script
+	24, // 26: planfuzz.v1.Plan.nodes:type_name -> planfuzz.v1.PlanNode
+	4,  // 27: planfuzz.v1.PlannerService.Describe:input_type -> planfuzz.v1.DescribeRequest
+	6,  // 28: planfuzz.v1.PlannerService.Plan:input_type -> planfuzz.v1.PlanRequest
+	8,  // 29: planfuzz.v1.PlannerService.Price:input_type -> planfuzz.v1.PriceRequest
+	10, // 30: planfuzz.v1.PlannerService.Measure:input_type -> planfuzz.v1.MeasureRequest
+	5,  // 31: planfuzz.v1.PlannerService.Describe:output_type -> planfuzz.v1.DescribeResponse
+	7,  // 32: planfuzz.v1.PlannerService.Plan:output_type -> planfuzz.v1.PlanResponse
+	9,  // 33: planfuzz.v1.PlannerService.Price:output_type -> planfuzz.v1.PriceResponse
+	11, // 34: planfuzz.v1.PlannerService.Measure:output_type -> planfuzz.v1.MeasureResponse
+	31, // [31:35] is the sub-list for method output_type
+	27, // [27:31] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_planfuzz_v1_planner_proto_init() }
@@ -1303,15 +1903,15 @@ func file_planfuzz_v1_planner_proto_init() {
 	}
 	file_planfuzz_v1_derivation_proto_init()
 	file_planfuzz_v1_workload_proto_init()
-	file_planfuzz_v1_planner_proto_msgTypes[6].OneofWrappers = []any{}
-	file_planfuzz_v1_planner_proto_msgTypes[11].OneofWrappers = []any{}
+	file_planfuzz_v1_planner_proto_msgTypes[8].OneofWrappers = []any{}
+	file_planfuzz_v1_planner_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_planfuzz_v1_planner_proto_rawDesc), len(file_planfuzz_v1_planner_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   14,
+			NumEnums:      4,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

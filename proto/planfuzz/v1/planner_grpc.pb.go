@@ -22,6 +22,7 @@ const (
 	PlannerService_Describe_FullMethodName = "/planfuzz.v1.PlannerService/Describe"
 	PlannerService_Plan_FullMethodName     = "/planfuzz.v1.PlannerService/Plan"
 	PlannerService_Price_FullMethodName    = "/planfuzz.v1.PlannerService/Price"
+	PlannerService_Measure_FullMethodName  = "/planfuzz.v1.PlannerService/Measure"
 )
 
 // PlannerServiceClient is the client API for PlannerService service.
@@ -30,7 +31,7 @@ const (
 //
 // PlannerService is what an oracle serves.
 //
-// Plan and Price take a batch of tasks and send one reply for each, in order.
+// All but Describe take a batch of tasks and send one reply for each, in order.
 // A response may carry several replies. The fuzzer's timeout runs from one
 // response to the next, so a slow planner should send each reply at once.
 type PlannerServiceClient interface {
@@ -38,6 +39,8 @@ type PlannerServiceClient interface {
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PlanResponse], error)
 	// Optional: see Description.prices.
 	Price(ctx context.Context, in *PriceRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PriceResponse], error)
+	// Optional: see Description.measures.
+	Measure(ctx context.Context, in *MeasureRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[MeasureResponse], error)
 }
 
 type plannerServiceClient struct {
@@ -96,13 +99,32 @@ func (c *plannerServiceClient) Price(ctx context.Context, in *PriceRequest, opts
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PlannerService_PriceClient = grpc.ServerStreamingClient[PriceResponse]
 
+func (c *plannerServiceClient) Measure(ctx context.Context, in *MeasureRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[MeasureResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &PlannerService_ServiceDesc.Streams[2], PlannerService_Measure_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[MeasureRequest, MeasureResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PlannerService_MeasureClient = grpc.ServerStreamingClient[MeasureResponse]
+
 // PlannerServiceServer is the server API for PlannerService service.
 // All implementations must embed UnimplementedPlannerServiceServer
 // for forward compatibility.
 //
 // PlannerService is what an oracle serves.
 //
-// Plan and Price take a batch of tasks and send one reply for each, in order.
+// All but Describe take a batch of tasks and send one reply for each, in order.
 // A response may carry several replies. The fuzzer's timeout runs from one
 // response to the next, so a slow planner should send each reply at once.
 type PlannerServiceServer interface {
@@ -110,6 +132,8 @@ type PlannerServiceServer interface {
 	Plan(*PlanRequest, grpc.ServerStreamingServer[PlanResponse]) error
 	// Optional: see Description.prices.
 	Price(*PriceRequest, grpc.ServerStreamingServer[PriceResponse]) error
+	// Optional: see Description.measures.
+	Measure(*MeasureRequest, grpc.ServerStreamingServer[MeasureResponse]) error
 	mustEmbedUnimplementedPlannerServiceServer()
 }
 
@@ -128,6 +152,9 @@ func (UnimplementedPlannerServiceServer) Plan(*PlanRequest, grpc.ServerStreaming
 }
 func (UnimplementedPlannerServiceServer) Price(*PriceRequest, grpc.ServerStreamingServer[PriceResponse]) error {
 	return status.Error(codes.Unimplemented, "method Price not implemented")
+}
+func (UnimplementedPlannerServiceServer) Measure(*MeasureRequest, grpc.ServerStreamingServer[MeasureResponse]) error {
+	return status.Error(codes.Unimplemented, "method Measure not implemented")
 }
 func (UnimplementedPlannerServiceServer) mustEmbedUnimplementedPlannerServiceServer() {}
 func (UnimplementedPlannerServiceServer) testEmbeddedByValue()                        {}
@@ -190,6 +217,17 @@ func _PlannerService_Price_Handler(srv interface{}, stream grpc.ServerStream) er
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PlannerService_PriceServer = grpc.ServerStreamingServer[PriceResponse]
 
+func _PlannerService_Measure_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(MeasureRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(PlannerServiceServer).Measure(m, &grpc.GenericServerStream[MeasureRequest, MeasureResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PlannerService_MeasureServer = grpc.ServerStreamingServer[MeasureResponse]
+
 // PlannerService_ServiceDesc is the grpc.ServiceDesc for PlannerService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -211,6 +249,11 @@ var PlannerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Price",
 			Handler:       _PlannerService_Price_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Measure",
+			Handler:       _PlannerService_Measure_Handler,
 			ServerStreams: true,
 		},
 	},

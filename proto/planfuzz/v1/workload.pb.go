@@ -129,6 +129,9 @@ const (
 	ColumnType_COLUMN_TYPE_STRING      ColumnType = 2
 	ColumnType_COLUMN_TYPE_FLOAT       ColumnType = 3
 	ColumnType_COLUMN_TYPE_INTEGER     ColumnType = 4
+	// Any other type with equality and an order, such as a UUID, an enum or a truth
+	// value. It is compared only with its own values, and along a foreign key.
+	ColumnType_COLUMN_TYPE_OTHER ColumnType = 5
 )
 
 // Enum value maps for ColumnType.
@@ -139,6 +142,7 @@ var (
 		2: "COLUMN_TYPE_STRING",
 		3: "COLUMN_TYPE_FLOAT",
 		4: "COLUMN_TYPE_INTEGER",
+		5: "COLUMN_TYPE_OTHER",
 	}
 	ColumnType_value = map[string]int32{
 		"COLUMN_TYPE_UNSPECIFIED": 0,
@@ -146,6 +150,7 @@ var (
 		"COLUMN_TYPE_STRING":      2,
 		"COLUMN_TYPE_FLOAT":       3,
 		"COLUMN_TYPE_INTEGER":     4,
+		"COLUMN_TYPE_OTHER":       5,
 	}
 )
 
@@ -188,8 +193,10 @@ type Workload struct {
 	DiscardsRawData bool `protobuf:"varint,4,opt,name=discards_raw_data,json=discardsRawData,proto3" json:"discards_raw_data,omitempty"`
 	// Work done at query time may be kept until later evaluations.
 	RetainsResults bool `protobuf:"varint,5,opt,name=retains_results,json=retainsResults,proto3" json:"retains_results,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Spare indexes of the planner's own tables that it is to build first.
+	AddedIndexes  []*Index `protobuf:"bytes,6,rep,name=added_indexes,json=addedIndexes,proto3" json:"added_indexes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Workload) Reset() {
@@ -255,6 +262,13 @@ func (x *Workload) GetRetainsResults() bool {
 		return x.RetainsResults
 	}
 	return false
+}
+
+func (x *Workload) GetAddedIndexes() []*Index {
+	if x != nil {
+		return x.AddedIndexes
+	}
+	return nil
 }
 
 // A Query is evaluated at phase_ms + n * interval_ms, for every whole n.
@@ -477,7 +491,13 @@ type Source struct {
 	// The column by which a table's rows arrive.
 	TimeColumn string `protobuf:"bytes,8,opt,name=time_column,json=timeColumn,proto3" json:"time_column,omitempty"`
 	// No sample, and no number in any column, is below zero.
-	NonNegative   bool `protobuf:"varint,9,opt,name=non_negative,json=nonNegative,proto3" json:"non_negative,omitempty"`
+	NonNegative bool `protobuf:"varint,9,opt,name=non_negative,json=nonNegative,proto3" json:"non_negative,omitempty"`
+	// No two rows agree in all the columns of a key, unless one holds a NULL.
+	Keys        []*Key        `protobuf:"bytes,10,rep,name=keys,proto3" json:"keys,omitempty"`
+	ForeignKeys []*ForeignKey `protobuf:"bytes,11,rep,name=foreign_keys,json=foreignKeys,proto3" json:"foreign_keys,omitempty"`
+	Indexes     []*Index      `protobuf:"bytes,12,rep,name=indexes,proto3" json:"indexes,omitempty"`
+	// Indexes that the table lacks, and that Workload.added_indexes may ask for.
+	SpareIndexes  []*Index `protobuf:"bytes,13,rep,name=spare_indexes,json=spareIndexes,proto3" json:"spare_indexes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -575,6 +595,192 @@ func (x *Source) GetNonNegative() bool {
 	return false
 }
 
+func (x *Source) GetKeys() []*Key {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *Source) GetForeignKeys() []*ForeignKey {
+	if x != nil {
+		return x.ForeignKeys
+	}
+	return nil
+}
+
+func (x *Source) GetIndexes() []*Index {
+	if x != nil {
+		return x.Indexes
+	}
+	return nil
+}
+
+func (x *Source) GetSpareIndexes() []*Index {
+	if x != nil {
+		return x.SpareIndexes
+	}
+	return nil
+}
+
+type Key struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Columns       []string               `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Key) Reset() {
+	*x = Key{}
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Key) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Key) ProtoMessage() {}
+
+func (x *Key) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Key.ProtoReflect.Descriptor instead.
+func (*Key) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_workload_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Key) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+// A ForeignKey says that a row with no NULL in `columns` has exactly one match
+// among the rows of `table` that the planner's queries can see.
+type ForeignKey struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Columns           []string               `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	Table             string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	ReferencedColumns []string               `protobuf:"bytes,3,rep,name=referenced_columns,json=referencedColumns,proto3" json:"referenced_columns,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *ForeignKey) Reset() {
+	*x = ForeignKey{}
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForeignKey) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForeignKey) ProtoMessage() {}
+
+func (x *ForeignKey) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForeignKey.ProtoReflect.Descriptor instead.
+func (*ForeignKey) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_workload_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ForeignKey) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *ForeignKey) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *ForeignKey) GetReferencedColumns() []string {
+	if x != nil {
+		return x.ReferencedColumns
+	}
+	return nil
+}
+
+type Index struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Table         string                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
+	Columns       []string               `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Index) Reset() {
+	*x = Index{}
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Index) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Index) ProtoMessage() {}
+
+func (x *Index) ProtoReflect() protoreflect.Message {
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Index.ProtoReflect.Descriptor instead.
+func (*Index) Descriptor() ([]byte, []int) {
+	return file_planfuzz_v1_workload_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Index) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *Index) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
 type Column struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Name           string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -582,13 +788,16 @@ type Column struct {
 	Type           ColumnType             `protobuf:"varint,3,opt,name=type,proto3,enum=planfuzz.v1.ColumnType" json:"type,omitempty"`
 	NotNull        bool                   `protobuf:"varint,4,opt,name=not_null,json=notNull,proto3" json:"not_null,omitempty"`
 	NonNegative    bool                   `protobuf:"varint,5,opt,name=non_negative,json=nonNegative,proto3" json:"non_negative,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Some of its values, in ascending order and without quotes. Generated queries
+	// take their constants from these.
+	Values        []string `protobuf:"bytes,6,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Column) Reset() {
 	*x = Column{}
-	mi := &file_planfuzz_v1_workload_proto_msgTypes[5]
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +809,7 @@ func (x *Column) String() string {
 func (*Column) ProtoMessage() {}
 
 func (x *Column) ProtoReflect() protoreflect.Message {
-	mi := &file_planfuzz_v1_workload_proto_msgTypes[5]
+	mi := &file_planfuzz_v1_workload_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +822,7 @@ func (x *Column) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Column.ProtoReflect.Descriptor instead.
 func (*Column) Descriptor() ([]byte, []int) {
-	return file_planfuzz_v1_workload_proto_rawDescGZIP(), []int{5}
+	return file_planfuzz_v1_workload_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Column) GetName() string {
@@ -651,17 +860,25 @@ func (x *Column) GetNonNegative() bool {
 	return false
 }
 
+func (x *Column) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 var File_planfuzz_v1_workload_proto protoreflect.FileDescriptor
 
 const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"\n" +
-	"\x1aplanfuzz/v1/workload.proto\x12\vplanfuzz.v1\"\xe3\x01\n" +
+	"\x1aplanfuzz/v1/workload.proto\x12\vplanfuzz.v1\"\x9c\x02\n" +
 	"\bWorkload\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12,\n" +
 	"\aqueries\x18\x02 \x03(\v2\x12.planfuzz.v1.QueryR\aqueries\x12-\n" +
 	"\asources\x18\x03 \x03(\v2\x13.planfuzz.v1.SourceR\asources\x12*\n" +
 	"\x11discards_raw_data\x18\x04 \x01(\bR\x0fdiscardsRawData\x12'\n" +
-	"\x0fretains_results\x18\x05 \x01(\bR\x0eretainsResults\"\x97\x02\n" +
+	"\x0fretains_results\x18\x05 \x01(\bR\x0eretainsResults\x127\n" +
+	"\radded_indexes\x18\x06 \x03(\v2\x12.planfuzz.v1.IndexR\faddedIndexes\"\x97\x02\n" +
 	"\x05Query\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x121\n" +
 	"\blanguage\x18\x02 \x01(\x0e2\x15.planfuzz.v1.LanguageR\blanguage\x12\x1f\n" +
@@ -676,7 +893,7 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"\x13failure_probability\x18\x02 \x01(\x01R\x12failureProbability\"C\n" +
 	"\x0fRangeEvaluation\x12\x17\n" +
 	"\astep_ms\x18\x01 \x01(\rR\x06stepMs\x12\x17\n" +
-	"\aspan_ms\x18\x02 \x01(\x04R\x06spanMs\"\xdf\x02\n" +
+	"\aspan_ms\x18\x02 \x01(\x04R\x06spanMs\"\xa8\x04\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fseries_count\x18\x02 \x01(\rR\vseriesCount\x12,\n" +
@@ -688,13 +905,29 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"\acolumns\x18\a \x03(\v2\x13.planfuzz.v1.ColumnR\acolumns\x12\x1f\n" +
 	"\vtime_column\x18\b \x01(\tR\n" +
 	"timeColumn\x12!\n" +
-	"\fnon_negative\x18\t \x01(\bR\vnonNegative\"\xb0\x01\n" +
+	"\fnon_negative\x18\t \x01(\bR\vnonNegative\x12$\n" +
+	"\x04keys\x18\n" +
+	" \x03(\v2\x10.planfuzz.v1.KeyR\x04keys\x12:\n" +
+	"\fforeign_keys\x18\v \x03(\v2\x17.planfuzz.v1.ForeignKeyR\vforeignKeys\x12,\n" +
+	"\aindexes\x18\f \x03(\v2\x12.planfuzz.v1.IndexR\aindexes\x127\n" +
+	"\rspare_indexes\x18\r \x03(\v2\x12.planfuzz.v1.IndexR\fspareIndexes\"\x1f\n" +
+	"\x03Key\x12\x18\n" +
+	"\acolumns\x18\x01 \x03(\tR\acolumns\"k\n" +
+	"\n" +
+	"ForeignKey\x12\x18\n" +
+	"\acolumns\x18\x01 \x03(\tR\acolumns\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12-\n" +
+	"\x12referenced_columns\x18\x03 \x03(\tR\x11referencedColumns\"7\n" +
+	"\x05Index\x12\x14\n" +
+	"\x05table\x18\x01 \x01(\tR\x05table\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\tR\acolumns\"\xc8\x01\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
 	"\x0fdistinct_values\x18\x02 \x01(\rR\x0edistinctValues\x12+\n" +
 	"\x04type\x18\x03 \x01(\x0e2\x17.planfuzz.v1.ColumnTypeR\x04type\x12\x19\n" +
 	"\bnot_null\x18\x04 \x01(\bR\anotNull\x12!\n" +
-	"\fnon_negative\x18\x05 \x01(\bR\vnonNegative*K\n" +
+	"\fnon_negative\x18\x05 \x01(\bR\vnonNegative\x12\x16\n" +
+	"\x06values\x18\x06 \x03(\tR\x06values*K\n" +
 	"\bLanguage\x12\x18\n" +
 	"\x14LANGUAGE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fLANGUAGE_PROMQL\x10\x01\x12\x10\n" +
@@ -703,14 +936,15 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"MetricType\x12\x1b\n" +
 	"\x17METRIC_TYPE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11METRIC_TYPE_GAUGE\x10\x01\x12\x17\n" +
-	"\x13METRIC_TYPE_COUNTER\x10\x02*\x8c\x01\n" +
+	"\x13METRIC_TYPE_COUNTER\x10\x02*\xa3\x01\n" +
 	"\n" +
 	"ColumnType\x12\x1b\n" +
 	"\x17COLUMN_TYPE_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15COLUMN_TYPE_TIMESTAMP\x10\x01\x12\x16\n" +
 	"\x12COLUMN_TYPE_STRING\x10\x02\x12\x15\n" +
 	"\x11COLUMN_TYPE_FLOAT\x10\x03\x12\x17\n" +
-	"\x13COLUMN_TYPE_INTEGER\x10\x04B;Z9github.com/planfuzz/planfuzz/proto/planfuzz/v1;planfuzzv1b\x06proto3"
+	"\x13COLUMN_TYPE_INTEGER\x10\x04\x12\x15\n" +
+	"\x11COLUMN_TYPE_OTHER\x10\x05B;Z9github.com/planfuzz/planfuzz/proto/planfuzz/v1;planfuzzv1b\x06proto3"
 
 var (
 	file_planfuzz_v1_workload_proto_rawDescOnce sync.Once
@@ -725,7 +959,7 @@ func file_planfuzz_v1_workload_proto_rawDescGZIP() []byte {
 }
 
 var file_planfuzz_v1_workload_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_planfuzz_v1_workload_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_planfuzz_v1_workload_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_planfuzz_v1_workload_proto_goTypes = []any{
 	(Language)(0),           // 0: planfuzz.v1.Language
 	(MetricType)(0),         // 1: planfuzz.v1.MetricType
@@ -735,22 +969,30 @@ var file_planfuzz_v1_workload_proto_goTypes = []any{
 	(*Accuracy)(nil),        // 5: planfuzz.v1.Accuracy
 	(*RangeEvaluation)(nil), // 6: planfuzz.v1.RangeEvaluation
 	(*Source)(nil),          // 7: planfuzz.v1.Source
-	(*Column)(nil),          // 8: planfuzz.v1.Column
+	(*Key)(nil),             // 8: planfuzz.v1.Key
+	(*ForeignKey)(nil),      // 9: planfuzz.v1.ForeignKey
+	(*Index)(nil),           // 10: planfuzz.v1.Index
+	(*Column)(nil),          // 11: planfuzz.v1.Column
 }
 var file_planfuzz_v1_workload_proto_depIdxs = []int32{
-	4, // 0: planfuzz.v1.Workload.queries:type_name -> planfuzz.v1.Query
-	7, // 1: planfuzz.v1.Workload.sources:type_name -> planfuzz.v1.Source
-	0, // 2: planfuzz.v1.Query.language:type_name -> planfuzz.v1.Language
-	5, // 3: planfuzz.v1.Query.accuracy:type_name -> planfuzz.v1.Accuracy
-	6, // 4: planfuzz.v1.Query.range:type_name -> planfuzz.v1.RangeEvaluation
-	1, // 5: planfuzz.v1.Source.metric_type:type_name -> planfuzz.v1.MetricType
-	8, // 6: planfuzz.v1.Source.columns:type_name -> planfuzz.v1.Column
-	2, // 7: planfuzz.v1.Column.type:type_name -> planfuzz.v1.ColumnType
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4,  // 0: planfuzz.v1.Workload.queries:type_name -> planfuzz.v1.Query
+	7,  // 1: planfuzz.v1.Workload.sources:type_name -> planfuzz.v1.Source
+	10, // 2: planfuzz.v1.Workload.added_indexes:type_name -> planfuzz.v1.Index
+	0,  // 3: planfuzz.v1.Query.language:type_name -> planfuzz.v1.Language
+	5,  // 4: planfuzz.v1.Query.accuracy:type_name -> planfuzz.v1.Accuracy
+	6,  // 5: planfuzz.v1.Query.range:type_name -> planfuzz.v1.RangeEvaluation
+	1,  // 6: planfuzz.v1.Source.metric_type:type_name -> planfuzz.v1.MetricType
+	11, // 7: planfuzz.v1.Source.columns:type_name -> planfuzz.v1.Column
+	8,  // 8: planfuzz.v1.Source.keys:type_name -> planfuzz.v1.Key
+	9,  // 9: planfuzz.v1.Source.foreign_keys:type_name -> planfuzz.v1.ForeignKey
+	10, // 10: planfuzz.v1.Source.indexes:type_name -> planfuzz.v1.Index
+	10, // 11: planfuzz.v1.Source.spare_indexes:type_name -> planfuzz.v1.Index
+	2,  // 12: planfuzz.v1.Column.type:type_name -> planfuzz.v1.ColumnType
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_planfuzz_v1_workload_proto_init() }
@@ -764,7 +1006,7 @@ func file_planfuzz_v1_workload_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_planfuzz_v1_workload_proto_rawDesc), len(file_planfuzz_v1_workload_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   6,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,3 @@
+package fuzzer
+
+type convertCommand struct{}

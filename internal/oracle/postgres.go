@@ -1,0 +1,3 @@
+package oracle
+
+type postgresCommand struct{}
