@@ -34,17 +34,21 @@ type asapFile struct {
 type asapQuery struct {
 	Query        string
 	Demand       json.RawMessage
-	Requirements struct {
-		Accuracy struct {
-			MaxError           float64 `json:"max_error"`
-			FailureProbability float64 `json:"failure_probability"`
-		}
-		MaxLatency float64 `json:"max_latency_ms"`
-	}
-	Range *struct {
-		Step float64 `json:"step_ms"`
-		Span uint64  `json:"span_ms"`
-	} `json:"range_evaluation"`
+	Requirements asapRequirements
+	Range        *asapRange `json:"range_evaluation"`
+}
+
+type asapRequirements struct {
+	Accuracy struct {
+		MaxError           float64 `json:"max_error"`
+		FailureProbability float64 `json:"failure_probability,omitzero"`
+	} `json:"accuracy,omitzero"`
+	MaxLatency float64 `json:"max_latency_ms,omitzero"`
+}
+
+type asapRange struct {
+	Step float64 `json:"step_ms"`
+	Span uint64  `json:"span_ms"`
 }
 
 type asapDemand struct {
@@ -70,8 +74,8 @@ type asapSource struct {
 
 // asapSigns may be given for one source, or for all.
 type asapSigns struct {
-	NonNegative bool              `json:"values_non_negative"`
-	Columns     map[string]string `json:"column_signs"`
+	NonNegative bool              `json:"values_non_negative,omitzero"`
+	Columns     map[string]string `json:"column_signs,omitempty"`
 }
 
 func (s asapSigns) apply(source *pb.Source, language pb.Language) {

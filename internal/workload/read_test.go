@@ -140,6 +140,26 @@ func TestNativeFilesRoundTrip(t *testing.T) {
 	}
 }
 
+func TestASAPFilesRoundTrip(t *testing.T) {
+	for _, test := range []struct{ kept, more, lost string }{
+		{kept: asapRead},
+		{kept: sqlRead},
+		{sqlRead, " retains_results: true", "ASAP JSON cannot hold that results are retained"},
+	} {
+		w := &pb.Workload{}
+		_ = prototext.Unmarshal([]byte(strings.Replace(test.kept+test.more, "rows_held: 500", "rows_held: 500 non_negative: true", 1)), w)
+		out, err := MarshalASAP(w)
+		if err != nil || strings.Join(out.Lost, "\n") != test.lost {
+			t.Fatalf("%v, %v", out, err)
+		}
+		text, _ := out.File()
+		w.RetainsResults = false
+		if notes := expect(t, folder(t, "w.json", string(text)), nil, prototext.Format(w)).Notes; len(notes) > 0 {
+			t.Error(notes)
+		}
+	}
+}
+
 func TestOneBadQueryLosesNothingElse(t *testing.T) {
 	dir := folder(t,
 		"rules.yaml", rules+"      - expr: sum(\n      - alert: NoExpr\n      - null\n  - interval: often\n    rules: [{expr: up}]\n",

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,12 +21,15 @@ const tablesFile = "tables.json"
 
 // A table is a declaration in ASAP's format.
 type table struct {
-	Name    string
-	Columns []struct {
-		Name, Type string
-		Nullable   *bool
-	}
-	TimeIndex *float64 `json:"time_index"`
+	Name      string        `json:"name"`
+	Columns   []tableColumn `json:"columns"`
+	TimeIndex *float64      `json:"time_index,omitempty"`
+}
+
+type tableColumn struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Nullable *bool  `json:"nullable"`
 }
 
 var columnTypes = map[string]pb.ColumnType{
@@ -36,6 +40,13 @@ var columnTypes = map[string]pb.ColumnType{
 	"double":    pb.ColumnType_COLUMN_TYPE_FLOAT,
 	"int64":     pb.ColumnType_COLUMN_TYPE_INTEGER,
 	"bigint":    pb.ColumnType_COLUMN_TYPE_INTEGER,
+}
+
+var columnTypeNames = map[pb.ColumnType]string{
+	pb.ColumnType_COLUMN_TYPE_TIMESTAMP: "timestamp",
+	pb.ColumnType_COLUMN_TYPE_STRING:    "utf8",
+	pb.ColumnType_COLUMN_TYPE_FLOAT:     "float64",
+	pb.ColumnType_COLUMN_TYPE_INTEGER:   "int64",
 }
 
 // ParseTables reads the values of --table flags.
@@ -105,6 +116,19 @@ func (t table) source() (*pb.Source, error) {
 		source.TimeColumn = t.Columns[int(*i)].Name
 	}
 	return source, nil
+}
+
+func tableOf(s *pb.Source, lost losses) table {
+	t := table{Name: s.GetName()}
+	for i, c := range s.GetColumns() {
+		kind, known := columnTypeNames[c.GetType()]
+		lost.addIf(!known, "types other than timestamps, strings and numbers, which become strings", s.GetName())
+		t.Columns = append(t.Columns, tableColumn{c.GetName(), cmp.Or(kind, "utf8"), new(!c.GetNotNull())})
+		if c.GetName() == s.GetTimeColumn() {
+			t.TimeIndex = new(float64(i))
+		}
+	}
+	return t
 }
 
 // declare gives w, which is still being built, the tables' columns. It keeps the

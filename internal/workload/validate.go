@@ -42,7 +42,7 @@ func checkTables(reads []lang.Read, w *pb.Workload) error {
 	var columns []*pb.Column
 	for _, read := range reads {
 		table := Source(w, read.Source)
-		if !Language(pb.Language_LANGUAGE_SQL).CanQuery(table) {
+		if !isTable(table) {
 			return fmt.Errorf("table %q is not declared; give it with --table or in a tables.json", read.Source)
 		}
 		columns = append(columns, table.GetColumns()...)
