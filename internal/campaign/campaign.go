@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +35,8 @@ type Campaign struct {
 	Started           time.Time
 	Jobs              int
 	MaxShrinkAttempts int
+	// Confirm has the planner execute each finding, and a sample of checks.
+	Confirm bool
 	// Progress, if set, is called after each case, by one job at a time.
 	Progress func(cases, checks, failed int)
 }
@@ -128,6 +132,7 @@ func (c *Campaign) job(ctx context.Context, oracle *supervisor.Oracle, work *que
 		Court:       trial.Court{Oracle: oracle, Options: c.Options, Tolerance: c.Tolerance, Timeout: oracle.Timeout()},
 		Relations:   c.Relations,
 		MaxAttempts: c.MaxShrinkAttempts,
+		Confirm:     c.Confirm,
 		Hurry:       func() bool { return c.past(shrinkShare) },
 	}
 	for t, ok := work.take(); ok; t, ok = work.take() {
@@ -150,6 +155,9 @@ func (c *Campaign) runCase(ctx context.Context, court trial.Court, number int, w
 		return err
 	}
 	recipes, checks := c.derive(generated, court)
+	if c.Confirm {
+		executeSample(generated, checks)
+	}
 	outcomes, err := court.Try(ctx, generated.Workload.Workload, checks)
 	if err != nil {
 		return err
@@ -181,10 +189,26 @@ func (c *Campaign) derive(generated generate.Case, court trial.Court) (recipes [
 		}
 		for _, target := range targets {
 			recipe := r.Recipe(target, generated.Choice)
-			if check := recipe.Derive(generated.Workload, court.Oracle.Description()); court.CanJudge(check) {
-				recipes, checks = append(recipes, recipe), append(checks, check)
+			for _, check := range recipe.DeriveAll(generated.Workload, court.Oracle.Description()) {
+				if court.CanJudge(check) {
+					recipes, checks = append(recipes, recipe), append(checks, check)
+				}
 			}
 		}
 	}
 	return recipes, checks
+}
+
+// executeSample marks one check to be executed in about 2√n of the first n cases.
+// Executing takes a hundred times as long as planning, so the sample thins out: a
+// short campaign compares some answers, and a long one is hardly slowed.
+func executeSample(generated generate.Case, checks []*relation.Check) {
+	sampled := func(cases int) int { return int(2 * math.Sqrt(float64(cases))) }
+	if sampled(generated.Number+1) == sampled(generated.Number) {
+		return
+	}
+	candidates := slices.DeleteFunc(slices.Clone(checks), func(c *relation.Check) bool { return !c.Estimated || len(c.Agree) == 0 })
+	if len(candidates) > 0 {
+		candidates[generated.Choice%uint64(len(candidates))].Execute = true
+	}
 }

@@ -16,6 +16,8 @@ const maxReasons = 10_000
 type Tally struct {
 	Cases     int
 	Relations []RelationTally
+	// Executed is how many checks had both sides executed to the end.
+	Executed int
 	// Reasons counts why checks were inconclusive.
 	Reasons map[string]int
 	// UsedRules holds the rules that the planner says some chosen plan relied on.
@@ -44,6 +46,9 @@ func (t *Tally) add(checks []*relation.Check, outcomes []trial.Outcome) {
 			for _, name := range reply.GetUsedRules() {
 				t.UsedRules[name] = true
 			}
+		}
+		if sides := o.Replies.Measured.GetMeasurements(); len(sides) > 0 && !slices.ContainsFunc(sides, (*pb.Measurement).GetTimedOut) {
+			t.Executed++
 		}
 		row := slices.IndexFunc(t.Relations, func(r RelationTally) bool { return r.Relation == checks[i].Relation })
 		if t.Relations[row].Verdicts[o.Verdict]++; o.Verdict != relation.Inconclusive {

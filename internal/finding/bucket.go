@@ -21,12 +21,15 @@ type signature struct {
 	variant   string
 	shape     lang.Statistic
 	losesPlan bool
+	gap       gap
 }
 
 func (v *Violation) signature() signature {
 	s := signature{kind: v.Kind(), language: v.Case.Queries[v.Case.Target].GetLanguage()}
 	switch sites := v.Case.Trees[v.Case.Target].Sites(); {
-	case s.kind == KindViolation:
+	case s.kind == KindViolation && v.Check.Estimated:
+		s.relation, s.variant, s.gap = v.Relation, v.Check.Variant, v.gap()
+	case s.kind == KindViolation || s.kind == KindWrongResult:
 		s.relation, s.variant, s.shape, s.losesPlan = v.Relation, v.Check.Variant, v.Check.Shape, v.losesPlan()
 	case s.kind != Kind(supervisor.Hang) && len(sites) > 0: // hangs are too slow to shrink many
 		s.shape = sites[0].OverTime()

@@ -22,7 +22,7 @@ type cause struct {
 // there the shapes are listed in one draft and do not each make their own.
 func (f *Finding) cause() cause {
 	switch {
-	case f.Kind() != KindViolation:
+	case f.Kind() != KindViolation || f.Check.Estimated:
 		return cause{id: f.ID}
 	case f.Diagnosis == SearchMiss && f.Relation.Expect != relation.StaysEqual:
 		return cause{diagnosis: SearchMiss}
@@ -41,7 +41,7 @@ func (b *Buckets) Classify() (findings []*Finding) {
 	for _, f := range samples {
 		f.identify()
 	}
-	slices.SortStableFunc(samples, smallerFirst)
+	slices.SortStableFunc(samples, betterExampleFirst)
 	byCause, byID := map[cause]*Finding{}, map[string]*Finding{}
 	for _, f := range samples {
 		switch first := cmp.Or(byID[f.ID], byCause[f.cause()]); {
@@ -58,16 +58,27 @@ func (b *Buckets) Classify() (findings []*Finding) {
 	return findings
 }
 
-// smallerFirst goes by the skeleton, so that other seeds choose the same example.
-func smallerFirst(a, b *Finding) int {
+// betterExampleFirst goes by the skeleton, so that other seeds choose the same example.
+func betterExampleFirst(a, b *Finding) int {
 	return cmp.Or(
+		confirmedFirst(a, b), cmp.Compare(b.gap().width, a.gap().width),
 		cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(len(a.skeleton), len(b.skeleton)),
 		cmp.Compare(a.ID, b.ID), cmp.Compare(a.CaseNumber, b.CaseNumber),
 	)
 }
 
-// worseFirst puts failures before violations, proof before likelihood, and then
-// goes by how many checks a finding stands for.
+func confirmedFirst(a, b *Finding) int {
+	switch {
+	case a.Confirmed == b.Confirmed:
+		return 0
+	case a.Confirmed:
+		return -1
+	}
+	return 1
+}
+
+// worseFirst puts failures before violations, and what is confirmed or proven before
+// what is likely. It then goes by how many checks a finding stands for.
 func worseFirst(a, b *Finding) int {
 	rank := func(f *Finding) int {
 		switch {
@@ -78,5 +89,5 @@ func worseFirst(a, b *Finding) int {
 		}
 		return 2
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(confirmedFirst(a, b), cmp.Compare(rank(a), rank(b)), cmp.Compare(b.gap().width, a.gap().width), cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
 }

@@ -26,6 +26,9 @@ type Examiner struct {
 	// Relations are those that a finding may be reported under.
 	Relations   []*relation.Relation
 	MaxAttempts int
+	// Confirm has both sides of each violation executed. A failure or a wrong result
+	// has been seen to happen, and counts as confirmed.
+	Confirm bool
 	// Hurry reports whether to stop shrinking, and make do with what there is.
 	Hurry func() bool
 }
@@ -37,24 +40,62 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 	if f.Outcome.Blamed != nil && (f.Check.Options == nil || f.Outcome.Blamed != f.Check.Related) { // else the options matter too
 		f.probeBlamed()
 	}
-	if f.Kind() == Kind(supervisor.Hang) {
-		return e.shrinkHang(ctx, f)
+	f.Confirmed = e.Confirm && f.Kind() != KindViolation
+	steps := []func(context.Context, *Finding) error{e.shrink, e.dryRun}
+	switch f.Kind() {
+	case KindViolation:
+		steps = []func(context.Context, *Finding) error{e.shrink, e.simplifyRelation, e.diagnose, e.explain, e.confirm}
+	case KindWrongResult:
+		steps[1] = e.explain
+	case Kind(supervisor.Hang):
+		steps[0] = e.shrinkHang
 	}
-	if err := e.shrink(ctx, f); err != nil || f.Kind() != KindViolation {
-		return err
+	for _, step := range steps {
+		if err := step(ctx, f); err != nil {
+			return err
+		}
 	}
-	if err := e.simplifyRelation(ctx, f); err != nil {
-		return err
-	}
-	if err := e.diagnose(ctx, f); err != nil {
-		return err
-	}
+	return nil
+}
+
+func (e Examiner) explain(ctx context.Context, f *Finding) error {
 	explained, err := e.Explaining().TryOne(ctx, f.Check)
 	if err == nil && f.failsLike(explained) {
 		f.Outcome = explained
 	}
 	f.ExplainFailure = explained.Failure
 	return err
+}
+
+// dryRun asks how to bring a failure about without the fuzzer.
+func (e Examiner) dryRun(ctx context.Context, f *Finding) (err error) {
+	replies := &f.Outcome.Replies
+	if replies.Base, err = e.DryRun(ctx, f.Check.Base, nil); err == nil && f.Check.Related != nil {
+		replies.Related, err = e.DryRun(ctx, f.Check.Related, f.Check.Options)
+	}
+	return err
+}
+
+// confirm executes both sides. If that shows a worse fault, f becomes that.
+func (e Examiner) confirm(ctx context.Context, f *Finding) error {
+	if !e.Confirm || !f.Check.CanConfirm() {
+		return nil
+	}
+	executed, err := e.Timing().TryOne(ctx, f.Check)
+	if err != nil {
+		return err
+	}
+	if executed.Wrong != "" || executed.Failure != nil {
+		check := *f.Check
+		check.Execute = true
+		f.Check, f.Outcome = &check, executed
+		return e.Examine(ctx, f)
+	}
+	f.Outcome.Replies.Measured = executed.Replies.Measured
+	if f.Confirmed = relation.Confirms(f.Outcome.Replies); f.Confirmed {
+		f.Outcome.Evidence = relation.Proven
+	}
+	return nil
 }
 
 // probeBlamed makes f about just the workload that the planner failed on.
@@ -67,8 +108,11 @@ func (f *Finding) probeBlamed() {
 
 // failsLike reports whether o is a failure for the same reason as v's.
 func (v *Violation) failsLike(o trial.Outcome) bool {
-	other := Violation{Outcome: o}
+	other := Violation{Check: v.Check, Outcome: o}
 	if !o.Fails() || other.Kind() != v.Kind() || other.losesPlan() != v.losesPlan() {
+		return false
+	}
+	if was, is := v.gap(), other.gap(); is.fell != was.fell || is.width < was.width {
 		return false
 	}
 	return o.Failure == nil || (o.Blamed == nil) == (v.Outcome.Blamed == nil)
@@ -79,10 +123,11 @@ func (e Examiner) adopt(ctx context.Context, f *Finding, r *relation.Relation, c
 	if e.Hurry() {
 		return false, errHurry
 	}
-	check := relation.Recipe{Relation: r, Target: c.Target, Choice: f.Choice}.Derive(c.Parsed, e.Oracle.Description())
+	check := relation.Recipe{Relation: r, Target: c.Target, Choice: f.Choice, Variant: f.Check.Variant}.Derive(c.Parsed, e.Oracle.Description())
 	if !e.CanJudge(check) || r == f.Check.Relation && check.Variant != f.Check.Variant {
 		return false, nil
 	}
+	check.Execute = f.Check.Execute && f.Kind() != KindViolation
 	outcome, err := e.TryOne(ctx, check)
 	if err != nil || !f.failsLike(outcome) {
 		return false, err

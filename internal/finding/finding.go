@@ -31,18 +31,54 @@ type Violation struct {
 	Outcome  trial.Outcome
 }
 
-// A Kind is "violation", or else how the planner failed.
+// A Kind is one of the constants below, or else how the planner failed.
 type Kind string
 
-// KindViolation is the kind of a finding whose costs do not compare as they must.
-const KindViolation Kind = "violation"
+// The kinds of finding in which the planner did reply.
+const (
+	KindViolation   Kind = "violation"
+	KindWrongResult Kind = "wrong-result"
+)
 
 // Kind returns the kind of finding that v makes.
 func (v *Violation) Kind() Kind {
-	if v.Outcome.Failure != nil {
+	switch {
+	case v.Outcome.Failure != nil:
 		return Kind(v.Outcome.Failure.Kind)
+	case v.Outcome.Wrong != "":
+		return KindWrongResult
 	}
 	return KindViolation
+}
+
+// Fell reports whether the related workload costs less than the base.
+func (v *Violation) Fell() bool {
+	return relation.Cost(v.Outcome.Replies.Related) < relation.Cost(v.Outcome.Replies.Base)
+}
+
+// Ratio is the dearer side's cost over the cheaper side's.
+func (v *Violation) Ratio() float64 {
+	base, related := relation.Cost(v.Outcome.Replies.Base), relation.Cost(v.Outcome.Replies.Related)
+	return max(base, related) / min(base, related)
+}
+
+// A gap is which way two estimates differ, and roughly how far. Shrinking keeps
+// both: a gap that had worn down to the tolerance would be lost in execution's noise.
+type gap struct {
+	fell  bool
+	width int
+}
+
+// gapRatios are where each wider kind of gap starts.
+var gapRatios = []float64{1.3, 1.8, 5}
+
+// gap is zero unless v is a violation between estimates.
+func (v *Violation) gap() gap {
+	if !v.Check.Estimated || v.Kind() != KindViolation {
+		return gap{}
+	}
+	width, _ := slices.BinarySearch(gapRatios, v.Ratio())
+	return gap{v.Fell(), width}
 }
 
 // A Diagnosis says which part of a planner is at fault.
@@ -62,6 +98,8 @@ type Finding struct {
 	Diagnosis Diagnosis
 	// Minimal is set if shrinking ran to its end.
 	Minimal bool
+	// Confirmed is set if execution bore it out. See Examiner.Confirm.
+	Confirmed bool
 	// Count is how many checks it stands for.
 	Count int
 	// ExplainFailure is set if the planner failed when it was asked for its plans.
@@ -90,7 +128,12 @@ func (f *Finding) identify() {
 	if f.Check.Relation != nil {
 		name = f.Check.Relation.Name + f.Check.Variant
 	}
-	sum := sha256.Sum256(fmt.Appendln(nil, f.Kind(), name, f.skeleton))
+	shape := f.skeleton
+	if f.Check.Estimated && f.Kind() == KindViolation {
+		// Which statement shows such a miss best depends on the seed and on the data.
+		shape = fmt.Sprint(f.Fell())
+	}
+	sum := sha256.Sum256(fmt.Appendln(nil, f.Kind(), name, shape))
 	f.ID = hex.EncodeToString(sum[:4])
 }
 

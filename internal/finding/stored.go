@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
 	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -46,14 +48,16 @@ type checkFile struct {
 	Apart          jsonfile.Message[*pb.Workload]   `json:"apart,omitzero"`
 	RelatedOptions jsonfile.Message[*pb.Options]    `json:"related_options,omitzero"`
 	FarCheaper     bool                             `json:"far_cheaper,omitzero"`
+	Agree          []relation.Pair                  `json:"agree,omitempty"`
+	Execute        bool                             `json:"execute,omitzero"`
 }
 
 // Marshal returns the check file.
 func (s Stored) Marshal() ([]byte, error) {
 	return jsonfile.Encode(checkFile{
 		FormatVersion, s.ID, s.Relation.Name, s.Kind, s.Planner, jsonfile.Of(s.Options), s.Tolerance,
-		jsonfile.Of(s.Check.Base), jsonfile.Of(s.Check.Related), jsonfile.Of(s.Check.Derivation),
-		jsonfile.Of(s.Check.Apart), jsonfile.Of(s.Check.Options), s.Check.FarCheaper,
+		jsonfile.Of(workload.WithoutValues(s.Check.Base)), jsonfile.Of(workload.WithoutValues(s.Check.Related)), jsonfile.Of(s.Check.Derivation),
+		jsonfile.Of(workload.WithoutValues(s.Check.Apart)), jsonfile.Of(s.Check.Options), s.Check.FarCheaper, s.Check.Agree, s.Check.Execute,
 	})
 }
 
@@ -90,9 +94,13 @@ func parseStored(text []byte) (*Stored, error) {
 		check = &relation.Check{
 			Relation: r, Base: file.Base.Value, Related: file.Related.Value, Apart: file.Apart.Value,
 			Options: file.RelatedOptions.Value, Derivation: file.Derivation.Value, FarCheaper: file.FarCheaper,
+			Agree: file.Agree, Execute: file.Execute,
 		}
-		if len(check.Related.GetQueries()) == 0 || (r.Expect == relation.Reuses) != (check.Derivation != nil) {
+		if len(check.Related.GetQueries()) == 0 || r.Expect != relation.Reuses && check.Derivation != nil {
 			return nil, fmt.Errorf("the related workload or the derivation does not fit %s", r.Name)
+		}
+		if slices.ContainsFunc(check.Agree, func(p relation.Pair) bool { return min(p.Base, p.Related) < 0 }) {
+			return nil, errors.New("agree: the place of a query cannot be negative")
 		}
 	}
 	return &Stored{file.ID, r, file.Kind, file.Planner, cmp.Or(file.Options.Value, &pb.Options{}), file.Tolerance, check}, nil

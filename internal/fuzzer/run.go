@@ -35,6 +35,7 @@ type runCommand struct {
 	RelativeTolerance        *float64 `placeholder:"X" help:"Default: the planner's, else 0.01."`
 	AbsoluteTolerance        *float64 `placeholder:"X" help:"Default: the planner's, else 1e-6."`
 
+	Confirm           bool `help:"Execute both sides of each finding, and compare the answers on a sample of checks."`
 	MaxShrinkAttempts int  `default:"2000" placeholder:"N" help:"For each violation; 0 turns shrinking off. Default: 2000."`
 	Jobs              *int `placeholder:"N" help:"Default: all cores."`
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
+	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -155,6 +156,10 @@ func (c *runCommand) fit(s *setup, planner *pb.Description, env cli.Env) (err er
 	if len(s.campaign.Relations) == 0 {
 		return cli.CannotTest.Because(errors.New("the planner does not model what any of the relations changes"))
 	}
+	if c.Confirm && !planner.GetMeasures() {
+		env.Warn("--confirm: the planner cannot execute, so no violation will be confirmed")
+	}
+	s.campaign.Confirm, s.report.Confirm = c.Confirm, c.Confirm
 	s.report.Description, s.report.Options, s.report.Tolerance = planner, s.campaign.Options, s.campaign.Tolerance
 	c.remark(s, env)
 	return nil
@@ -228,7 +233,8 @@ func (c *runCommand) fitCases(s *setup, planner *pb.Description) error {
 			s.cases.Features &^= feature
 		}
 	}
-	s.cases.Sources = slices.Concat(s.cases.Sources, planner.GetSources())
+	s.cases.Sources = slices.Concat(s.cases.Sources, workload.OwnSources(planner))
+	s.cases.OneQuery = planner.GetPlansApart()
 	if s.campaign.Generator = generate.New(s.cases); s.cases.Seeds != nil && s.campaign.Generator.SeedQueries() == 0 {
 		return errors.New("--seed-workload: no query is in a language that --language and the planner allow")
 	}

@@ -30,6 +30,8 @@ type Config struct {
 	// Sources are tables and metrics to generate over. A language that has none
 	// here invents its own.
 	Sources []*pb.Source
+	// OneQuery keeps each case to one query, for a planner that plans each apart.
+	OneQuery bool
 	// Seeds, if there are any, are where every case comes from.
 	Seeds []workload.Parsed
 }
@@ -55,9 +57,9 @@ func (g *Generator) Case(number int) (c Case, err error) {
 	c = Case{Number: number, Choice: r.Uint64()}
 	if number < len(g.seeds) {
 		c.Workload, c.Targets = g.seeds[number].asWritten()
-		return c, nil
+		return g.narrowed(c), nil
 	}
-	b := &builder{r: r, Features: swarm(r, g.config.Features)}
+	b := &builder{r: r, Features: swarm(r, g.config.Features), oneQuery: g.config.OneQuery}
 	if len(g.seeds) > 0 {
 		err = b.mutate(lang.Pick(r, g.seeds...))
 	} else {
@@ -70,7 +72,15 @@ func (g *Generator) Case(number int) (c Case, err error) {
 		c.Targets = append(c.Targets, i)
 	}
 	c.Workload = b.w
-	return c, nil
+	return g.narrowed(c), nil
+}
+
+// narrowed keeps only the last target of a case that may have only one query.
+func (g *Generator) narrowed(c Case) Case {
+	if g.config.OneQuery {
+		c.Workload, c.Targets = c.Workload.Only(c.Targets[len(c.Targets)-1]), []int{0}
+	}
+	return c
 }
 
 // Trivial returns a workload that any working planner can plan.
@@ -105,12 +115,16 @@ func swarm(r *rand.Rand, allowed lang.Features) lang.Features {
 type builder struct {
 	r *rand.Rand
 	lang.Features
-	w workload.Parsed
+	oneQuery bool
+	w        workload.Parsed
 }
 
 func (b *builder) invent(language pb.Language, declared []*pb.Source) error {
 	writer := workload.Language(language)
-	sources := lang.Some(b.r, lang.Pick(b.r, 1, 1, 1, 2, 3), queryable(writer, declared))
+	sources := queryable(writer, declared)
+	if b.Features&lang.GeneralSQL == 0 || language != pb.Language_LANGUAGE_SQL { // a join needs the whole catalog
+		sources = lang.Some(b.r, lang.Pick(b.r, 1, 1, 1, 2, 3), sources)
+	}
 	if len(sources) == 0 {
 		for n := range lang.Pick(b.r, 1, 1, 1, 2, 3) {
 			sources = append(sources, writer.NewSource(b.r, n, b.Features))
@@ -136,6 +150,9 @@ func (b *builder) invent(language pb.Language, declared []*pb.Source) error {
 }
 
 func (b *builder) size() int {
+	if b.oneQuery {
+		return 1
+	}
 	if b.r.IntN(25) == 0 {
 		return 5 + b.r.IntN(8)
 	}

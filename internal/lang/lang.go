@@ -55,8 +55,38 @@ type Query interface {
 	Skeleton() string
 }
 
+// A Relational query is one whose language has joins, keys and named subqueries.
+type Relational interface {
+	// Identities applies, once each, every identity that the tables' facts allow, or
+	// just the named one. choice picks among the places where one fits.
+	Identities(tables []*pb.Source, only string, choice uint64) []Equivalent
+	// ShareSites spells one statement that answers all of some edits of one site: as
+	// it would plainly be written, and with their common work done once.
+	ShareSites(sites []Site) (Sharing, bool)
+	// ShareResult is like ShareSites, for the query and the operator around it that
+	// Wrap spells. With no operator, it is for the query twice.
+	ShareResult(operator pb.Operator) (Sharing, bool)
+}
+
 // A Rewrite is a whole query after one change of a named kind.
 type Rewrite struct{ Name, Text string }
+
+// An Equivalent is a query after one identity has been applied to it.
+type Equivalent struct {
+	Rewrite
+	Identity
+}
+
+// An Identity describes two forms that have the same answer.
+type Identity struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Given is its preconditions, if it has any.
+	Given string `json:"given,omitempty"`
+}
+
+// A Sharing is two statements with the same answer.
+type Sharing struct{ Plain, Shared string }
 
 // A Read is what one use of a source shows about it.
 type Read struct {

@@ -12,12 +12,13 @@ import (
 // A plan for the related workload also answers the base. The case is the related
 // side, so the added query is as varied as any other, and shrinks like them.
 var addedQuery = &Relation{
-	Name:    "added-query",
-	Change:  "a query is added",
-	Applies: "two or more queries",
-	Miss:    "Adding a query makes the plan cheaper",
-	Expect:  DoesNotFall,
-	builtOn: []*Relation{exactDuplicate},
+	Name:     "added-query",
+	Change:   "a query is added",
+	Applies:  "two or more queries",
+	Miss:     "Adding a query makes the plan cheaper",
+	Expect:   DoesNotFall,
+	builtOn:  []*Relation{exactDuplicate},
+	supports: plansTogether,
 	change: func(t target) *Check {
 		if len(t.Queries) < 2 {
 			return nil

@@ -18,11 +18,13 @@ type Recipe struct {
 	Target int
 	// Choice settles which site, key and constant the relation picks.
 	Choice uint64
+	// Variant, if set, is the one that a relation with several is to make.
+	Variant string
 }
 
 // Recipe returns the recipe for one query of a case, given the case's own choice.
 func (r *Relation) Recipe(target int, caseChoice uint64) Recipe {
-	return Recipe{r, target, rand.NewPCG(caseChoice^xxhash.Sum64String(r.Name), uint64(target)).Uint64()}
+	return Recipe{Relation: r, Target: target, Choice: rand.NewPCG(caseChoice^xxhash.Sum64String(r.Name), uint64(target)).Uint64()}
 }
 
 // A Check is the requests of one relation on one case.
@@ -36,14 +38,30 @@ type Check struct {
 	Options *pb.Options
 	// Variant names which of its changes the relation made, if it has several.
 	Variant string
+	// Identity is set if Related is Base after an identity of relational algebra.
+	Identity lang.Identity
+	// Estimated is set if the costs are estimates that execution could refute.
+	Estimated bool
 
-	// Derivation is set for reuse: how Related's last query follows from Base.
+	// Agree lists the queries whose answers must be the same on both sides. They are
+	// compared if planning returns them, or else if Execute is set.
+	Agree   []Pair
+	Execute bool
+
+	// Derivation is set for reuse: how Related's last query follows from Base. A
+	// check of reuse without one is Spelled.
 	Derivation *pb.Derivation
 	// FarCheaper is set if the facts say that the derivation reads far less than
 	// that query would alone. Only then can a planner with no Price be judged.
 	FarCheaper bool
 	// Shape is the statistic of the site that was edited, to bucket violations by.
 	Shape lang.Statistic
+}
+
+// Spelled reports whether Base is q and q′ in one statement, and Related is that
+// statement with the sharing spelled out.
+func (c *Check) Spelled() bool {
+	return c.Relation != nil && c.Relation.Expect == Reuses && c.Derivation == nil
 }
 
 // Added returns q′.
@@ -70,23 +88,39 @@ func (c *Check) Simpler() []*Relation {
 	return simpler
 }
 
-// Derive returns the check for a planner, or nil if the relation does not apply.
+// Derive returns the first of the recipe's checks, or nil if it has none.
 func (r Recipe) Derive(w workload.Parsed, planner *pb.Description) *Check {
-	t := target{w, r.Target, w.Queries[r.Target], r.Choice, planner}
-	switch {
-	case r.Relation == nil:
-		return &Check{Base: w.Workload}
-	case r.Relation.reuse != nil:
-		if reuse := r.Relation.reuse(t); reuse != nil {
-			return reuse.check(r.Relation, t)
-		}
-	default:
-		if check := r.Relation.change(t); check != nil {
-			check.Relation = r.Relation
-			return check
-		}
+	if checks := r.DeriveAll(w, planner); len(checks) > 0 {
+		return checks[0]
 	}
 	return nil
+}
+
+// DeriveAll returns the recipe's checks for a planner: none if the relation does
+// not apply, and several only if it makes one for each variant.
+func (r Recipe) DeriveAll(w workload.Parsed, planner *pb.Description) (checks []*Check) {
+	t := target{Parsed: w, index: r.Target, query: w.Queries[r.Target], choice: r.Choice, planner: planner}
+	var one *Check
+	switch {
+	case r.Relation == nil:
+		return []*Check{{Base: w.Workload}}
+	case r.Relation.each != nil && planner.GetDialect() == pb.Dialect_DIALECT_POSTGRESQL:
+		checks = r.Relation.each(t, r.Variant)
+	case r.Relation.reuse != nil:
+		one = r.Relation.reuse(t).check(t)
+	default:
+		one = r.Relation.change(t)
+	}
+	if one != nil {
+		checks = append(checks, one)
+	}
+	for _, c := range checks {
+		c.Relation, c.Estimated = r.Relation, planner.GetMeasures() && !planner.GetAnswers()
+		if planner.GetMeasures() || planner.GetAnswers() {
+			c.Agree = append(c.Agree, t.agreeing(c)...)
+		}
+	}
+	return checks
 }
 
 // A reuse is q′ and its derivation.
@@ -96,6 +130,8 @@ type reuse struct {
 	from  *lang.Site
 	tap   pb.Tap
 	steps []*pb.Step
+	// sites are those that it reads, and then that of q′. There are none if from is nil.
+	sites []lang.Site
 	// base and inputs are set only if the case itself is not the base.
 	base   *pb.Workload
 	inputs []*pb.Input
@@ -103,8 +139,14 @@ type reuse struct {
 	farCheaper bool
 }
 
-func (r *reuse) check(relation *Relation, t target) *Check {
-	c := &Check{Relation: relation, Base: r.base, FarCheaper: r.farCheaper}
+func (r *reuse) check(t target) *Check {
+	switch {
+	case r == nil:
+		return nil
+	case sharesInText(t.planner):
+		return r.spelled(t)
+	}
+	c := &Check{Base: r.base, FarCheaper: r.farCheaper}
 	c.Derivation = &pb.Derivation{Inputs: r.inputs, Tap: r.tap, Steps: r.steps}
 	if r.from != nil {
 		c.Shape = r.from.Stat

@@ -13,13 +13,24 @@ import (
 // Both have the same answer, so the cheaper plan would do for either. It is only
 // likely, because a sound planner may estimate the two differently.
 var equivalentRewrite = &Relation{
-	Name:    "equivalent-rewrite",
-	Change:  "a query is replaced by a differently built one with the same answer",
-	Applies: "a query that one of the language's identities fits",
-	Miss:    "Two queries with the same answer cost differently",
-	Expect:  StaysEqual,
-	likely:  true,
-	change:  func(t target) *Check { return t.rewritten(t.Trees[t.index].Rewrites()) },
+	Name:     "equivalent-rewrite",
+	Change:   "a query is replaced by a differently built one with the same answer",
+	Applies:  "a query that one of the language's identities fits",
+	Miss:     "Two queries with the same answer cost differently",
+	Expect:   StaysEqual,
+	likely:   true,
+	respells: true,
+	change:   func(t target) *Check { return t.rewritten(t.Trees[t.index].Rewrites()) },
+	each: func(t target, only string) (checks []*Check) {
+		if tree, ok := t.Trees[t.index].(lang.Relational); ok {
+			for _, e := range tree.Identities(t.Sources, only, t.choice) {
+				check := t.changed(workload.Respell(t.query, e.Text))
+				check.Variant, check.Identity = e.Name, e.Identity
+				checks = append(checks, check)
+			}
+		}
+		return checks
+	},
 }
 
 // rewritten picks a kind of rewrite first, which shrinking then keeps to.

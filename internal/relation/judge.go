@@ -31,13 +31,15 @@ const (
 )
 
 // Replies are a planner's answers to a check. Those that were not asked for are nil.
-type Replies struct{ Base, Apart, Related, Alone, Witness *pb.Reply }
+type Replies struct{ Base, Apart, Related, Alone, Witness, Measured *pb.Reply }
 
 // A Judgement is a verdict and what it rests on.
 type Judgement struct {
 	Verdict Verdict
 	// Reason is why a check is inconclusive.
 	Reason string
+	// Wrong, if set, says how the answers differ. The costs then do not matter.
+	Wrong string
 	// Excess is how much more than it should a violation's dearer side costs.
 	Excess   float64
 	Evidence Evidence
@@ -84,6 +86,9 @@ func (c *Check) Judge(r Replies, t Tolerance) Judgement {
 	if reason := unanswered(r.Base, r.Apart, r.Related, r.Witness, r.Alone); reason != "" {
 		return inconclusive(reason)
 	}
+	if wrong := c.disagreement(r); wrong != "" {
+		return Judgement{Verdict: Violated, Wrong: wrong, Evidence: Proven}
+	}
 	switch {
 	case c.Relation == nil:
 		return Judgement{Verdict: Holds}
@@ -107,8 +112,12 @@ func (c *Check) judgeTotals(base, related float64, t Tolerance) Judgement {
 		return inconclusive("no plan for either workload")
 	}
 	expect := c.Relation.Expect
-	if expect == Doubles {
+	switch expect {
+	case Doubles:
 		base *= 2
+	case Reuses:
+		expect = DoesNotFall
+	default:
 	}
 	scale := min(base, related)
 	fell, rose := t.exceeds(base, related, scale), t.exceeds(related, base, scale)

@@ -38,6 +38,7 @@ var all = []*Relation{
 	ruleOff,
 	resultsRetained,
 	relaxedLatency,
+	addedIndex,
 	togetherVsApart,
 	equivalentRewrite,
 	respelled,
@@ -74,6 +75,11 @@ type Relation struct {
 	// One of these is set. It returns nil if the relation does not apply.
 	reuse  func(target) *reuse
 	change func(target) *Check
+	// respells is set if the query that change puts in the target's place has the same answer.
+	respells bool
+	// each, if set, takes the place of change for a planner of PostgreSQL's dialect,
+	// and makes a check for every variant that applies.
+	each func(t target, only string) []*Check
 }
 
 // An Expectation is how the related workload's cost must compare with the base's.
@@ -110,7 +116,7 @@ func Named(name string) (*Relation, error) {
 
 // Evidence is the grade of a violation that compares totals.
 func (r *Relation) Evidence() Evidence {
-	if r.likely {
+	if r.likely || r.Expect == Reuses {
 		return Likely
 	}
 	return Proven
@@ -118,6 +124,9 @@ func (r *Relation) Evidence() Evidence {
 
 // Supports reports whether a planner models what the relation changes.
 func (r *Relation) Supports(planner *pb.Description) bool {
+	if r.Expect == Reuses && sharesInText(planner) {
+		return slices.Contains(spelledInSQL, r)
+	}
 	if r.Expect == Reuses && !planner.GetSharesWork() || r.supports != nil && !r.supports(planner) {
 		return false
 	}

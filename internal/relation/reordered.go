@@ -12,12 +12,13 @@ import (
 //
 // A workload is a set of queries.
 var reordered = &Relation{
-	Name:    "reordered",
-	Change:  "the queries are permuted",
-	Applies: "two or more queries",
-	Miss:    "The plan's cost depends on the order of the queries",
-	Expect:  StaysEqual,
-	PerCase: true,
+	Name:     "reordered",
+	Change:   "the queries are permuted",
+	Applies:  "two or more queries",
+	Miss:     "The plan's cost depends on the order of the queries",
+	Expect:   StaysEqual,
+	PerCase:  true,
+	supports: plansTogether,
 	change: func(t target) *Check {
 		queries := slices.Clone(t.Queries)
 		if len(queries) < 2 {

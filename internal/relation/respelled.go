@@ -11,11 +11,12 @@ import (
 //
 // It is the same query.
 var respelled = &Relation{
-	Name:    "respelled",
-	Change:  "a query is spelled differently: the order of filters, keys or operands, units, case or parentheses",
-	Applies: "any query",
-	Miss:    "The plan's cost depends on how a query is spelled",
-	Expect:  StaysEqual,
+	Name:     "respelled",
+	Change:   "a query is spelled differently: the order of filters, keys or operands, units, case or parentheses",
+	Applies:  "any query",
+	Miss:     "The plan's cost depends on how a query is spelled",
+	Expect:   StaysEqual,
+	respells: true,
 	change: func(t target) *Check {
 		respellings := t.Trees[t.index].Respellings()
 		for _, site := range t.Trees[t.index].Sites() {

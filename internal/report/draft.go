@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/finding"
@@ -14,11 +13,21 @@ import (
 )
 
 func title(f *finding.Finding) string {
-	if f.Outcome.Failure == nil {
+	switch identity := f.Check.Identity; {
+	case f.Kind() == finding.KindWrongResult:
+		return "The answer changes when " + change(f)
+	case f.Kind() != finding.KindViolation:
+	case identity.From == "":
 		return f.Relation.Miss
+	case f.Fell():
+		return "The same answer costs more with " + identity.From + " than with " + identity.To
+	default:
+		return "The same answer costs more with " + identity.To + " than with " + identity.From
 	}
 	does := map[supervisor.Kind]string{supervisor.Crash: "crashes", supervisor.Hang: "hangs", supervisor.BadReply: "replies with nonsense"}
-	if f.Outcome.Blamed == nil {
+	if f.Outcome.Blamed == nil && f.Check.Execute {
+		return "The planner " + does[f.Outcome.Failure.Kind] + " when it executes a workload"
+	} else if f.Outcome.Blamed == nil {
 		return "The planner " + does[f.Outcome.Failure.Kind] + " when it prices a witness"
 	}
 	return "The planner " + does[f.Outcome.Failure.Kind] + " on a workload of " + count(f.Queries(), "query", "queries")
@@ -46,6 +55,7 @@ func (r *Report) draft(f *finding.Finding) string {
 		p.paragraph("%s", strings.TrimSpace(claim(f)+" "+r.diagnosis(f)))
 		writeWorkloads(p, f.Check)
 		r.writeCosts(p, f)
+		r.writeExecution(p, f)
 		writePlans(p, f)
 		if failure := f.ExplainFailure; failure != nil {
 			p.paragraph("Asked for its plans, the planner failed too (%s):", failure.Kind)
@@ -56,19 +66,46 @@ func (r *Report) draft(f *finding.Finding) string {
 	writeOthers(p, f)
 	p.paragraph("---")
 	p.paragraph("%s. Found by planfuzz: finding `%s`, relation `%s`, %s, case %d of seed %d. It stands for %s.%s",
-		r.plannerText(), f.ID, f.Relation.Name, f.Outcome.Evidence, f.CaseNumber, r.Seed, count(f.Count, "check", "checks"),
+		r.plannerText(), f.ID, f.Relation.Name, r.standing(f), f.CaseNumber, r.Seed, count(f.Count, "check", "checks"),
 		map[bool]string{false: " It was not shrunk to the end."}[f.Minimal])
 	return p.text()
 }
 
+// change says what the relation did, to follow "when".
+func change(f *finding.Finding) string {
+	switch {
+	case f.Check.Spelled():
+		return "shared work is spelled out with WITH"
+	case f.Check.Derivation != nil:
+		return "a query is added"
+	}
+	return f.Relation.Change
+}
+
 func claim(f *finding.Finding) string {
-	if f.Check.Derivation == nil {
-		change, replies := f.Relation.Change, f.Outcome.Replies
-		if f.Check.Variant != "" {
-			change += " (here " + code(f.Check.Variant) + ")"
+	replies, identity, did := f.Outcome.Replies, f.Check.Identity, change(f)
+	if f.Check.Variant != "" {
+		did += " (here " + code(f.Check.Variant) + ")"
+	}
+	goes := fmt.Sprintf("from %s to %s", render.Cost(relation.Cost(replies.Base)+relation.Cost(replies.Apart)), render.Cost(relation.Cost(replies.Related)))
+	if f.Check.Estimated && !math.IsInf(f.Ratio(), 1) {
+		goes += fmt.Sprintf(", a factor of %.3g", f.Ratio())
+	}
+	switch {
+	case f.Kind() == finding.KindWrongResult:
+		return fmt.Sprintf("When %s, no answer may change. But %s.", did, code(f.Outcome.Wrong))
+	case identity.From != "":
+		given := ""
+		if identity.Given != "" {
+			given = ", because " + identity.Given
 		}
-		return fmt.Sprintf("When %s, the cost must %s. It goes from %s to %s.", change, f.Relation.Expect,
-			render.Cost(relation.Cost(replies.Base)+relation.Cost(replies.Apart)), render.Cost(relation.Cost(replies.Related)))
+		return fmt.Sprintf("The base has %s, and the related statement has %s. They have the same answer%s, so the cheaper plan would do for both. Yet the cost goes %s.",
+			identity.From, identity.To, given, goes)
+	case f.Check.Spelled():
+		return fmt.Sprintf("The base is one statement that answers a query q and a query q′, which is %s. To answer q′, a planner can %s. The related statement spells that out, and the cost goes %s.",
+			f.Relation.Change, f.Relation.Derivation, goes)
+	case f.Check.Derivation == nil:
+		return fmt.Sprintf("When %s, the cost must %s. It goes %s.", did, f.Relation.Expect, goes)
 	}
 	claim := fmt.Sprintf("The added query q′ is %s. To answer it, a planner can %s. ", f.Relation.Change, f.Relation.Derivation)
 	switch {
@@ -117,55 +154,6 @@ func writeWorkloads(p *page, check *relation.Check) {
 		p.paragraph("Related:")
 		p.block("text", describe(check.Related, nil))
 	}
-}
-
-// describe spells a workload: its queries, then its facts.
-func describe(w *pb.Workload, roles map[int]string) string {
-	var b strings.Builder
-	for i, q := range w.GetQueries() {
-		role := ""
-		if roles[i] != "" {
-			role = " (" + roles[i] + ")"
-		}
-		fmt.Fprintf(&b, "query %d%s: %s\n    %s\n", i+1, role, render.Requirements(q), strings.ReplaceAll(q.GetText(), "\n", "\n    "))
-	}
-	for _, s := range w.GetSources() {
-		fmt.Fprintf(&b, "%s: %s\n", s.GetName(), strings.Join(facts(s), ", "))
-	}
-	if w.GetDiscardsRawData() {
-		b.WriteString("Raw data is not retained.\n")
-	}
-	if w.GetRetainsResults() {
-		b.WriteString("Results are retained.\n")
-	}
-	return b.String()
-}
-
-func facts(s *pb.Source) (facts []string) {
-	add := func(value float64, format string) {
-		if value > 0 {
-			facts = append(facts, fmt.Sprintf(format, value))
-		}
-	}
-	add(float64(s.GetSeriesCount()), "%.0f series")
-	add(float64(s.GetSampleIntervalMs())/1000, "sampled every %gs")
-	add(s.GetRowsPerSecond(), "%g rows a second")
-	add(float64(s.GetRowsHeld()), "%.0f rows held")
-	if s.GetNonNegative() {
-		facts = append(facts, "never negative")
-	}
-	for _, c := range s.GetColumns() {
-		if c.GetNonNegative() {
-			facts = append(facts, c.GetName()+" never negative")
-		}
-		if n := c.GetDistinctValues(); n > 0 {
-			facts = append(facts, count(int(n), "value", "values")+" of "+c.GetName())
-		}
-	}
-	if facts == nil {
-		return []string{"size unknown"}
-	}
-	return facts
 }
 
 // A Figure is one named cost of a check.
@@ -223,21 +211,6 @@ func writePlans(p *page, f *finding.Finding) {
 		p.paragraph("%s:", []string{"Base", "Planned apart", "Related, as planned", "Witness"}[i])
 		p.block("text", text)
 	}
-}
-
-func (r *Report) writeCommands(p *page, f *finding.Finding) {
-	commands := []string{render.Command(r.replayCommand(f)...)}
-	for i, reply := range []*pb.Reply{f.Outcome.Replies.Base, f.Outcome.Replies.Apart, f.Outcome.Replies.Related} {
-		words := slices.Clone(reply.GetCommand())
-		for w := range words {
-			words[w] = strings.ReplaceAll(words[w], "{workload}", r.path(workloadFile(f, []string{"base", "apart", "related"}[i])))
-		}
-		if len(words) > 0 {
-			commands = append(commands, render.Command(words...))
-		}
-	}
-	p.paragraph("## Reproduce")
-	p.block("sh", strings.Join(commands, "\n"))
 }
 
 func writeOthers(p *page, f *finding.Finding) {

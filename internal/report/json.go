@@ -16,6 +16,7 @@ type Summary struct {
 	Seed        uint64            `json:"seed,string"`
 	Cases       int               `json:"cases"`
 	Checks      int               `json:"checks"`
+	Executed    int               `json:"executed"`
 	Elapsed     float64           `json:"elapsed_s"`
 	Complete    bool              `json:"complete"`
 	Planner     plannerSummary    `json:"planner"`
@@ -58,6 +59,8 @@ type findingSummary struct {
 	ID        string            `json:"id"`
 	Relation  string            `json:"relation"`
 	Kind      finding.Kind      `json:"kind"`
+	Variant   string            `json:"variant"`
+	Confirmed *bool             `json:"confirmed,omitempty"`
 	Evidence  relation.Evidence `json:"evidence"`
 	Diagnosis finding.Diagnosis `json:"diagnosis"`
 	Count     int               `json:"count"`
@@ -73,6 +76,7 @@ func (r *Report) summary() Summary {
 		Seed:          r.Seed,
 		Cases:         r.Cases,
 		Checks:        r.Checks(),
+		Executed:      r.Executed,
 		Elapsed:       r.Elapsed.Seconds(),
 		Complete:      r.Complete,
 		Planner: plannerSummary{
@@ -97,8 +101,11 @@ func (r *Report) summary() Summary {
 	for _, f := range r.Findings {
 		s.Findings = append(s.Findings, findingSummary{
 			ID: f.ID, Relation: f.Relation.Name, Kind: f.Kind(), Evidence: f.Outcome.Evidence, Diagnosis: f.Diagnosis,
-			Count: f.Count, Queries: f.Queries(), Draft: draftFile(f), Check: checkFile(f),
+			Variant: f.Check.Variant, Count: f.Count, Queries: f.Queries(), Draft: draftFile(f), Check: checkFile(f),
 		})
+		if r.Confirm {
+			s.Findings[len(s.Findings)-1].Confirmed = &f.Confirmed
+		}
 	}
 	return s
 }

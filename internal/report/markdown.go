@@ -18,6 +18,13 @@ func (p *page) block(language, text string) {
 	p.paragraph("%s%s\n%s\n%s", fence, language, render.Lines(strings.TrimRight(text, "\n")), fence)
 }
 
+// folded is a block that the reader opens.
+func (p *page) folded(summary, language, text string) {
+	p.paragraph("<details><summary>%s</summary>", summary)
+	p.block(language, text)
+	p.paragraph("</details>")
+}
+
 // table takes its first row for the heading.
 func (p *page) table(rows [][]string) {
 	for i, row := range rows {

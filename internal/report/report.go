@@ -28,6 +28,8 @@ type Report struct {
 	Seed     uint64
 	Elapsed  time.Duration
 	Complete bool
+	// Confirm is set if the findings were to be executed.
+	Confirm bool
 	// Input is nil without --seed-workload.
 	Input *workload.Input
 	// Unsupported relations were not run, because the planner does not model them.
@@ -74,15 +76,18 @@ func (r *Report) Write() error {
 }
 
 func (r *Report) writeFinding(f *finding.Finding) error {
-	sides := map[string]*pb.Workload{"base": f.Check.Base, "related": cmp.Or(f.Check.Related, f.Check.Base)} // a probe has one
+	workloads := map[string]*pb.Workload{"base": f.Check.Base, "related": cmp.Or(f.Check.Related, f.Check.Base)} // a probe has one
 	if f.Check.Apart != nil {
-		sides["apart"] = f.Check.Apart
+		workloads["apart"] = f.Check.Apart
 	}
-	for side, w := range sides {
-		text, err := workload.Marshal(w)
+	for side, w := range workloads {
+		text, err := workload.Marshal(workload.WithoutValues(w))
 		if err := r.write(workloadFile(f, side), text, err); err != nil {
 			return err
 		}
+	}
+	if err := r.writeReproducers(f); err != nil {
+		return err
 	}
 	text, err := finding.Stored{
 		ID:        f.ID,

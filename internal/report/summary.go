@@ -30,6 +30,12 @@ func (r *Report) markdown() string {
 	if caveats := r.caveats(); len(caveats) > 0 {
 		p.paragraph("%s", strings.Join(caveats, " "))
 	}
+	if r.Description.GetPlansApart() {
+		p.paragraph("This planner shares no work between statements, so reuse is posed inside one statement.")
+	}
+	if r.Executed > 0 {
+		p.paragraph("Both sides of %s were executed, and their answers compared.", count(r.Executed, "sampled check", "sampled checks"))
+	}
 	r.writeFindings(p)
 	r.writeVerdicts(p)
 	r.writeUntested(p)
@@ -60,7 +66,7 @@ func (r *Report) writeFindings(p *page) {
 	rows := [][]string{{"Draft", "What", "Relation", "Evidence", "Diagnosis", "Checks", "Queries"}}
 	for _, f := range r.Findings {
 		rows = append(rows, []string{
-			fmt.Sprintf("[%s](%s)", f.ID, draftFile(f)), title(f), f.Relation.Name, string(f.Outcome.Evidence),
+			fmt.Sprintf("[%s](%s)", f.ID, draftFile(f)), title(f), f.Relation.Name, r.standing(f),
 			string(f.Diagnosis), strconv.Itoa(f.Count), strconv.Itoa(f.Queries()),
 		})
 	}
@@ -100,7 +106,7 @@ func (r *Report) writeUntested(p *page) {
 			continue
 		}
 		why := "No case had " + tally.Relation.Applies
-		if tally.Relation.Expect == relation.Reuses && !r.Description.GetPrices() {
+		if tally.Relation.Expect == relation.Reuses && !r.Description.GetPrices() && !r.Description.GetPlansApart() {
 			why += ", with facts to show that reuse would pay"
 		}
 		rows = append(rows, []string{tally.Relation.Name, why + "."})

@@ -33,7 +33,7 @@ func (r *Report) Text(again []string) string {
 	}
 	fmt.Fprintf(&b, "%s; see %s\n", count(len(r.Findings), "finding", "findings"), render.Line(r.path("summary.md")))
 	for _, f := range r.Findings[:min(len(r.Findings), findingsPrinted)] {
-		fmt.Fprintf(&b, "  %s  %s (%s, %s)\n", f.ID, title(f), f.Outcome.Evidence, count(f.Count, "check", "checks"))
+		fmt.Fprintf(&b, "  %s  %s (%s, %s)\n", f.ID, title(f), r.standing(f), count(f.Count, "check", "checks"))
 	}
 	if len(r.Findings) > 0 {
 		again = r.replayCommand(r.Findings[0])

@@ -192,6 +192,9 @@ func plainerSources(c Case) iter.Seq[Case] {
 }
 
 func (c Case) sourceEdits(source *pb.Source) (edits []*pb.Source) {
+	if source.GetFixed() {
+		return nil
+	}
 	add := func(edit func(*pb.Source)) {
 		edited := proto.CloneOf(source)
 		edit(edited)

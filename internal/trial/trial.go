@@ -11,6 +11,7 @@ import (
 
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
+	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -19,6 +20,7 @@ type Oracle interface {
 	Description() *pb.Description
 	Plan(context.Context, []*pb.PlanTask, time.Duration) ([]supervisor.Result, error)
 	Price(context.Context, []*pb.PriceTask, time.Duration) ([]supervisor.Result, error)
+	Measure(context.Context, []*pb.MeasureTask, time.Duration) ([]supervisor.Result, error)
 }
 
 // A Court is an oracle and the terms on which it is judged.
@@ -28,6 +30,8 @@ type Court struct {
 	Tolerance relation.Tolerance
 	// Timeout is for one reply.
 	Timeout time.Duration
+
+	timed bool
 }
 
 // An Outcome is how a check ended.
@@ -35,7 +39,7 @@ type Outcome struct {
 	relation.Judgement
 	Replies relation.Replies
 	// Failure is set with the verdict Crashed. Blamed is the workload whose
-	// planning failed, or nil if it was the witness's pricing.
+	// planning failed, or nil if it was the witness's pricing or an execution.
 	Failure *supervisor.Failure
 	Blamed  *pb.Workload
 }
@@ -55,6 +59,42 @@ func (c Court) Explaining() Court {
 	c.Options = proto.CloneOf(c.Options)
 	c.Options.Explain = true
 	return c
+}
+
+// Timing returns c with each check executed, and timed.
+func (c Court) Timing() Court {
+	c.timed = true
+	return c
+}
+
+// DryRun returns how to plan w without the fuzzer, or nil if the planner cannot
+// say that without planning it.
+func (c Court) DryRun(ctx context.Context, w *pb.Workload, more *pb.Options) (*pb.Reply, error) {
+	var reply *pb.Reply
+	if !c.Oracle.Description().GetDryRuns() {
+		return reply, nil
+	}
+	task := c.Explaining().task(w, more)
+	task.Options.DryRun = true
+	results, err := c.Oracle.Plan(ctx, []*pb.PlanTask{task}, c.Timeout)
+	for _, result := range results {
+		reply = result.Reply
+	}
+	return reply, err
+}
+
+// task asks for w with the court's options, and any more.
+func (c Court) task(w *pb.Workload, more *pb.Options) *pb.PlanTask {
+	task := &pb.PlanTask{Workload: w, Options: c.Options}
+	if slices.ContainsFunc(w.GetSources(), (*pb.Source).GetFixed) {
+		task.Workload = workload.Copy(w)
+		task.Workload.Sources = slices.DeleteFunc(slices.Clone(w.GetSources()), (*pb.Source).GetFixed)
+	}
+	if more != nil {
+		task.Options = proto.CloneOf(c.Options)
+		proto.Merge(task.Options, more)
+	}
+	return task
 }
 
 // CanJudge reports whether the planner allows any evidence for check.
@@ -84,7 +124,7 @@ func (c Court) Try(ctx context.Context, origin *pb.Workload, checks []*relation.
 			h.take(i, origin)
 		}
 	}
-	for _, round := range []func(context.Context) error{h.planBothSides, h.priceWitnesses, h.planAlone} {
+	for _, round := range []func(context.Context) error{h.planBothSides, h.priceWitnesses, h.planAlone, h.execute} {
 		if err := round(ctx); err != nil {
 			return nil, err
 		}
@@ -118,32 +158,28 @@ func (h *hearing) open(yield func(int, *relation.Check) bool) {
 // plan plans those of the workloads that have not been planned yet.
 func (h *hearing) plan(ctx context.Context, workloads ...*pb.Workload) error {
 	var tasks []*pb.PlanTask
+	var asked []*pb.Workload
 	for _, w := range workloads {
 		if _, known := h.plans[w]; !known && w != nil {
-			h.plans[w], tasks = supervisor.Result{}, append(tasks, &pb.PlanTask{Workload: w, Options: h.optionsFor(w)})
+			h.plans[w], asked, tasks = supervisor.Result{}, append(asked, w), append(tasks, h.task(w, h.optionsFor(w)))
 		}
 	}
 	results, err := h.Oracle.Plan(ctx, tasks, h.Timeout)
 	for i, result := range results {
-		h.plans[tasks[i].GetWorkload()] = result
+		h.plans[asked[i]] = result
 	}
 	return err
 }
 
-// optionsFor returns the court's options, and any more that w is planned with.
+// optionsFor returns the options that w is planned with besides the court's, or nil.
 func (h *hearing) optionsFor(w *pb.Workload) *pb.Options {
-	var more *pb.Options
 	if w == h.origin {
-		more = &pb.Options{ListRules: true}
-	} else if i := slices.IndexFunc(h.checks, func(c *relation.Check) bool { return c.Related == w }); i >= 0 {
-		more = h.checks[i].Options
+		return &pb.Options{ListRules: true}
 	}
-	if more == nil {
-		return h.Options
+	if i := slices.IndexFunc(h.checks, func(c *relation.Check) bool { return c.Related == w }); i >= 0 {
+		return h.checks[i].Options
 	}
-	options := proto.CloneOf(h.Options)
-	proto.Merge(options, more)
-	return options
+	return nil
 }
 
 // take returns the reply for w, or marks the ith check as crashed by it.
@@ -185,8 +221,7 @@ func (h *hearing) priceWitnesses(ctx context.Context) error {
 	asked = append(asked, otherBases...)
 	tasks := make([]*pb.PriceTask, len(asked))
 	for n, i := range asked {
-		base := &pb.PlanTask{Workload: h.checks[i].Base, Options: h.Options}
-		tasks[n] = &pb.PriceTask{Base: base, Query: h.checks[i].Added(), Derivation: h.checks[i].Derivation}
+		tasks[n] = &pb.PriceTask{Base: h.task(h.checks[i].Base, nil), Query: h.checks[i].Added(), Derivation: h.checks[i].Derivation}
 	}
 	results, err := h.Oracle.Price(ctx, tasks, h.Timeout)
 	for n, result := range results {
@@ -205,6 +240,24 @@ func (h *hearing) planAlone(ctx context.Context) error {
 	err := h.plan(ctx, alone...)
 	for i := range h.open {
 		h.outcomes[i].Replies.Alone = h.take(i, alone[i])
+	}
+	return err
+}
+
+func (h *hearing) execute(ctx context.Context) error {
+	var asked []int
+	var tasks []*pb.MeasureTask
+	for i, check := range h.open {
+		replies := h.outcomes[i].Replies
+		planned := replies.Base.GetStatus() == pb.Status_STATUS_PLANNED && replies.Related.GetStatus() == pb.Status_STATUS_PLANNED
+		if planned && (check.Execute || h.timed) && h.Oracle.Description().GetMeasures() {
+			sides := []*pb.PlanTask{h.task(check.Base, nil), h.task(check.Related, check.Options)}
+			asked, tasks = append(asked, i), append(tasks, &pb.MeasureTask{Sides: sides, Timed: h.timed})
+		}
+	}
+	results, err := h.Oracle.Measure(ctx, tasks, h.Timeout)
+	for n, result := range results {
+		h.outcomes[asked[n]].Replies.Measured = h.accept(asked[n], result, nil)
 	}
 	return err
 }

@@ -628,7 +628,9 @@ type Description struct {
 	// What Measurement.work counts.
 	WorkUnit string `protobuf:"bytes,19,opt,name=work_unit,json=workUnit,proto3" json:"work_unit,omitempty"`
 	// Planning executes the workload, and Reply.answers holds what it returned.
-	Answers       bool `protobuf:"varint,20,opt,name=answers,proto3" json:"answers,omitempty"`
+	Answers bool `protobuf:"varint,20,opt,name=answers,proto3" json:"answers,omitempty"`
+	// Options.dry_run is understood.
+	DryRuns       bool `protobuf:"varint,21,opt,name=dry_runs,json=dryRuns,proto3" json:"dry_runs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -803,6 +805,13 @@ func (x *Description) GetAnswers() bool {
 	return false
 }
 
+func (x *Description) GetDryRuns() bool {
+	if x != nil {
+		return x.DryRuns
+	}
+	return false
+}
+
 // A Rule is a part of a planner that can be switched off.
 type Rule struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -868,7 +877,10 @@ type Options struct {
 	// Plan it anew, even if the answer is known.
 	BypassCache bool `protobuf:"varint,5,opt,name=bypass_cache,json=bypassCache,proto3" json:"bypass_cache,omitempty"`
 	// Fill in Reply.used_rules.
-	ListRules     bool `protobuf:"varint,6,opt,name=list_rules,json=listRules,proto3" json:"list_rules,omitempty"`
+	ListRules bool `protobuf:"varint,6,opt,name=list_rules,json=listRules,proto3" json:"list_rules,omitempty"`
+	// Do not plan. Reply STATUS_GAVE_UP, with the command, own workload and script
+	// that `explain` would give: the draft of a crash needs them too.
+	DryRun        bool `protobuf:"varint,7,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -941,6 +953,13 @@ func (x *Options) GetBypassCache() bool {
 func (x *Options) GetListRules() bool {
 	if x != nil {
 		return x.ListRules
+	}
+	return false
+}
+
+func (x *Options) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -1683,7 +1702,7 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x0eMeasureRequest\x12.\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x18.planfuzz.v1.MeasureTaskR\x05tasks\"?\n" +
 	"\x0fMeasureResponse\x12,\n" +
-	"\areplies\x18\x01 \x03(\v2\x12.planfuzz.v1.ReplyR\areplies\"\x91\x06\n" +
+	"\areplies\x18\x01 \x03(\v2\x12.planfuzz.v1.ReplyR\areplies\"\xac\x06\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x1b\n" +
@@ -1709,12 +1728,13 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"plansApart\x12\x1a\n" +
 	"\bmeasures\x18\x12 \x01(\bR\bmeasures\x12\x1b\n" +
 	"\twork_unit\x18\x13 \x01(\tR\bworkUnit\x12\x18\n" +
-	"\aanswers\x18\x14 \x01(\bR\aanswersB\x15\n" +
+	"\aanswers\x18\x14 \x01(\bR\aanswers\x12\x19\n" +
+	"\bdry_runs\x18\x15 \x01(\bR\adryRunsB\x15\n" +
 	"\x13_relative_toleranceB\x15\n" +
 	"\x13_absolute_tolerance\"E\n" +
 	"\x04Rule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x15.planfuzz.v1.RuleKindR\x04kind\"\xe2\x01\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x15.planfuzz.v1.RuleKindR\x04kind\"\xfb\x01\n" +
 	"\aOptions\x12\x16\n" +
 	"\x06search\x18\x01 \x01(\tR\x06search\x12%\n" +
 	"\x0edisabled_rules\x18\x02 \x03(\tR\rdisabledRules\x12<\n" +
@@ -1722,7 +1742,8 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\aexplain\x18\x04 \x01(\bR\aexplain\x12!\n" +
 	"\fbypass_cache\x18\x05 \x01(\bR\vbypassCache\x12\x1d\n" +
 	"\n" +
-	"list_rules\x18\x06 \x01(\bR\tlistRules\"m\n" +
+	"list_rules\x18\x06 \x01(\bR\tlistRules\x12\x17\n" +
+	"\adry_run\x18\a \x01(\bR\x06dryRun\"m\n" +
 	"\bPlanTask\x121\n" +
 	"\bworkload\x18\x01 \x01(\v2\x15.planfuzz.v1.WorkloadR\bworkload\x12.\n" +
 	"\aoptions\x18\x02 \x01(\v2\x14.planfuzz.v1.OptionsR\aoptions\"\x99\x01\n" +

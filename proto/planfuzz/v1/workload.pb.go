@@ -497,7 +497,10 @@ type Source struct {
 	ForeignKeys []*ForeignKey `protobuf:"bytes,11,rep,name=foreign_keys,json=foreignKeys,proto3" json:"foreign_keys,omitempty"`
 	Indexes     []*Index      `protobuf:"bytes,12,rep,name=indexes,proto3" json:"indexes,omitempty"`
 	// Indexes that the table lacks, and that Workload.added_indexes may ask for.
-	SpareIndexes  []*Index `protobuf:"bytes,13,rep,name=spare_indexes,json=spareIndexes,proto3" json:"spare_indexes,omitempty"`
+	SpareIndexes []*Index `protobuf:"bytes,13,rep,name=spare_indexes,json=spareIndexes,proto3" json:"spare_indexes,omitempty"`
+	// The facts describe a planner's own data, so shrinking leaves them alone and
+	// they are not sent back to it. The fuzzer sets this.
+	Fixed         bool `protobuf:"varint,14,opt,name=fixed,proto3" json:"fixed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -621,6 +624,13 @@ func (x *Source) GetSpareIndexes() []*Index {
 		return x.SpareIndexes
 	}
 	return nil
+}
+
+func (x *Source) GetFixed() bool {
+	if x != nil {
+		return x.Fixed
+	}
+	return false
 }
 
 type Key struct {
@@ -893,7 +903,7 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	"\x13failure_probability\x18\x02 \x01(\x01R\x12failureProbability\"C\n" +
 	"\x0fRangeEvaluation\x12\x17\n" +
 	"\astep_ms\x18\x01 \x01(\rR\x06stepMs\x12\x17\n" +
-	"\aspan_ms\x18\x02 \x01(\x04R\x06spanMs\"\xa8\x04\n" +
+	"\aspan_ms\x18\x02 \x01(\x04R\x06spanMs\"\xbe\x04\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fseries_count\x18\x02 \x01(\rR\vseriesCount\x12,\n" +
@@ -910,7 +920,8 @@ const file_planfuzz_v1_workload_proto_rawDesc = "" +
 	" \x03(\v2\x10.planfuzz.v1.KeyR\x04keys\x12:\n" +
 	"\fforeign_keys\x18\v \x03(\v2\x17.planfuzz.v1.ForeignKeyR\vforeignKeys\x12,\n" +
 	"\aindexes\x18\f \x03(\v2\x12.planfuzz.v1.IndexR\aindexes\x127\n" +
-	"\rspare_indexes\x18\r \x03(\v2\x12.planfuzz.v1.IndexR\fspareIndexes\"\x1f\n" +
+	"\rspare_indexes\x18\r \x03(\v2\x12.planfuzz.v1.IndexR\fspareIndexes\x12\x14\n" +
+	"\x05fixed\x18\x0e \x01(\bR\x05fixed\"\x1f\n" +
 	"\x03Key\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\tR\acolumns\"k\n" +
 	"\n" +
