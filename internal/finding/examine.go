@@ -76,28 +76,6 @@ func (e Examiner) dryRun(ctx context.Context, f *Finding) (err error) {
 	return err
 }
 
-// confirm executes both sides. If that shows a worse fault, f becomes that.
-func (e Examiner) confirm(ctx context.Context, f *Finding) error {
-	if !e.Confirm || !f.Check.CanConfirm() {
-		return nil
-	}
-	executed, err := e.Timing().TryOne(ctx, f.Check)
-	if err != nil {
-		return err
-	}
-	if executed.Wrong != "" || executed.Failure != nil {
-		check := *f.Check
-		check.Execute = true
-		f.Check, f.Outcome = &check, executed
-		return e.Examine(ctx, f)
-	}
-	f.Outcome.Replies.Measured = executed.Replies.Measured
-	if f.Confirmed = relation.Confirms(f.Outcome.Replies); f.Confirmed {
-		f.Outcome.Evidence = relation.Proven
-	}
-	return nil
-}
-
 // probeBlamed makes f about just the workload that the planner failed on.
 func (f *Finding) probeBlamed() {
 	if blamed, err := workload.Parse(f.Outcome.Blamed); err == nil {
@@ -112,7 +90,7 @@ func (v *Violation) failsLike(o trial.Outcome) bool {
 	if !o.Fails() || other.Kind() != v.Kind() || other.losesPlan() != v.losesPlan() {
 		return false
 	}
-	if was, is := v.gap(), other.gap(); is.fell != was.fell || is.width < was.width {
+	if !other.gap().covers(v.gap()) {
 		return false
 	}
 	return o.Failure == nil || (o.Blamed == nil) == (v.Outcome.Blamed == nil)

@@ -6,6 +6,7 @@
 package finding
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -49,36 +50,6 @@ func (v *Violation) Kind() Kind {
 		return KindWrongResult
 	}
 	return KindViolation
-}
-
-// Fell reports whether the related workload costs less than the base.
-func (v *Violation) Fell() bool {
-	return relation.Cost(v.Outcome.Replies.Related) < relation.Cost(v.Outcome.Replies.Base)
-}
-
-// Ratio is the dearer side's cost over the cheaper side's.
-func (v *Violation) Ratio() float64 {
-	base, related := relation.Cost(v.Outcome.Replies.Base), relation.Cost(v.Outcome.Replies.Related)
-	return max(base, related) / min(base, related)
-}
-
-// A gap is which way two estimates differ, and roughly how far. Shrinking keeps
-// both: a gap that had worn down to the tolerance would be lost in execution's noise.
-type gap struct {
-	fell  bool
-	width int
-}
-
-// gapRatios are where each wider kind of gap starts.
-var gapRatios = []float64{1.3, 1.8, 5}
-
-// gap is zero unless v is a violation between estimates.
-func (v *Violation) gap() gap {
-	if !v.Check.Estimated || v.Kind() != KindViolation {
-		return gap{}
-	}
-	width, _ := slices.BinarySearch(gapRatios, v.Ratio())
-	return gap{v.Fell(), width}
 }
 
 // A Diagnosis says which part of a planner is at fault.
@@ -128,12 +99,7 @@ func (f *Finding) identify() {
 	if f.Check.Relation != nil {
 		name = f.Check.Relation.Name + f.Check.Variant
 	}
-	shape := f.skeleton
-	if f.Check.Estimated && f.Kind() == KindViolation {
-		// Which statement shows such a miss best depends on the seed and on the data.
-		shape = fmt.Sprint(f.Fell())
-	}
-	sum := sha256.Sum256(fmt.Appendln(nil, f.Kind(), name, shape))
+	sum := sha256.Sum256(fmt.Appendln(nil, f.Kind(), name, cmp.Or(f.estimateClass(), f.skeleton)))
 	f.ID = hex.EncodeToString(sum[:4])
 }
 
