@@ -1,0 +1,97 @@
+package postgres
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A side is a task that has been checked, so that all of it is safe to put into SQL.
+type side struct {
+	queries  []string
+	rulesOff []string
+	spares   []*pb.Index
+}
+
+// sideOf returns an error if the task is not supported.
+func (p *Planner) sideOf(task *pb.PlanTask) (s side, err error) {
+	s.rulesOff = task.GetOptions().GetDisabledRules()
+	for _, rule := range s.rulesOff {
+		if !slices.Contains(p.session.rules, rule) {
+			return s, fmt.Errorf("the server has no rule %q that is on", rule)
+		}
+	}
+	if wanted := task.GetWorkload().GetAddedIndexes(); len(wanted) > 0 {
+		var allKnown bool
+		if s.spares, allKnown = sparesAmong(wanted); !allKnown || p.private == nil {
+			return s, errors.New("only the spare indexes of the private cluster can be added")
+		}
+	}
+	for _, query := range task.GetWorkload().GetQueries() {
+		if query.GetLanguage() == pb.Language_LANGUAGE_PROMQL {
+			return s, errors.New("PostgreSQL does not take PromQL")
+		}
+		if err := onlySelect(query.GetText()); err != nil {
+			return s, err
+		}
+		s.queries = append(s.queries, query.GetText())
+	}
+	return s, nil
+}
+
+// switchRules is the statements that switch the side's rules off until its transaction ends.
+func (s side) switchRules() string {
+	var text strings.Builder
+	for _, rule := range s.rulesOff {
+		text.WriteString("SET LOCAL " + rule + " = off;\n")
+	}
+	return text.String()
+}
+
+// revealSpares is the statements that reveal the side's indexes in a transaction that
+// can write, and then make it read-only.
+func (s side) revealSpares() string {
+	var text strings.Builder
+	for _, spare := range s.spares {
+		// Another call may have it, for as long as it takes to execute a query.
+		text.WriteString("SET LOCAL lock_timeout = 0; SELECT reveal('" + spareName(spare) + "');\n")
+	}
+	return text.String() + "SET TRANSACTION READ ONLY;\n"
+}
+
+func unsupported(err error) *pb.Reply {
+	return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: err.Error()}
+}
+
+// The SQLSTATEs that say nothing about the query.
+const (
+	queryCanceled    = "57014"
+	lockNotAvailable = "55P03"
+)
+
+// particulars are the parts of an error's message that differ from query to query.
+var particulars = regexp.MustCompile(`(?s): .*|".*"|\S+\(.*\)|\S+\.\S+|\d+`)
+
+// refused returns the reply for a statement that failed, or nil if it was the server
+// that did.
+func refused(err error) *pb.Reply {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !ok || refusal.SeverityUnlocalized != "ERROR":
+		return nil
+	case refusal.Code == queryCanceled || refusal.Code == lockNotAvailable:
+		return &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: refusal.Message}
+	}
+	return unsupported(fmt.Errorf("%s (SQLSTATE %s)", particulars.ReplaceAllStringFunc(refusal.Message, func(part string) string {
+		if strings.HasPrefix(part, ": ") {
+			return ""
+		}
+		return "…"
+	}), refusal.Code))
+}
