@@ -5,6 +5,7 @@ package sdk
 
 import (
 	"context"
+	"iter"
 	"os"
 
 	"github.com/hashicorp/go-hclog"
@@ -22,6 +23,13 @@ import (
 type Planner interface {
 	Describe(context.Context) (*pb.Description, error)
 	Plan(context.Context, *pb.PlanTask) (*pb.Reply, error)
+}
+
+// A BatchPlanner plans several tasks faster than it would one by one, for instance
+// by sending them all to a server before it reads the first answer. It yields one
+// reply for each task, in order and as soon as it has it. An error ends the batch.
+type BatchPlanner interface {
+	PlanBatch(context.Context, []*pb.PlanTask) iter.Seq2[*pb.Reply, error]
 }
 
 // A Pricer is a planner that can price a witness. That lets the fuzzer prove a

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"google.golang.org/grpc"
@@ -38,16 +39,15 @@ func (s *server) Describe(ctx context.Context, _ *pb.DescribeRequest) (*pb.Descr
 }
 
 func (s *server) Plan(req *pb.PlanRequest, out grpc.ServerStreamingServer[pb.PlanResponse]) error {
-	return answer(out.Context(), req.GetTasks(), s.plan, func(replies []*pb.Reply) error {
+	plan := func(tasks []*pb.PlanTask) replies {
+		if batcher, ok := s.planner.(BatchPlanner); ok {
+			return batcher.PlanBatch(out.Context(), tasks)
+		}
+		return each(out.Context(), tasks, s.planner.Plan)
+	}
+	return answer(throughCache(s.cache, req.GetTasks(), plan), len(req.GetTasks()), func(replies []*pb.Reply) error {
 		return out.Send(&pb.PlanResponse{Replies: replies})
 	})
-}
-
-func (s *server) plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error) {
-	if task.GetOptions().GetBypassCache() {
-		return s.planner.Plan(ctx, task)
-	}
-	return s.cache.reply(task, func() (*pb.Reply, error) { return s.planner.Plan(ctx, task) })
 }
 
 func (s *server) Price(req *pb.PriceRequest, out grpc.ServerStreamingServer[pb.PriceResponse]) error {
@@ -55,7 +55,7 @@ func (s *server) Price(req *pb.PriceRequest, out grpc.ServerStreamingServer[pb.P
 	if !ok {
 		return s.UnimplementedPlannerServiceServer.Price(req, out)
 	}
-	return answer(out.Context(), req.GetTasks(), pricer.Price, func(replies []*pb.Reply) error {
+	return answer(each(out.Context(), req.GetTasks(), pricer.Price), len(req.GetTasks()), func(replies []*pb.Reply) error {
 		return out.Send(&pb.PriceResponse{Replies: replies})
 	})
 }
@@ -65,31 +65,39 @@ func (s *server) Measure(req *pb.MeasureRequest, out grpc.ServerStreamingServer[
 	if !ok {
 		return s.UnimplementedPlannerServiceServer.Measure(req, out)
 	}
-	return answer(out.Context(), req.GetTasks(), measurer.Measure, func(replies []*pb.Reply) error {
+	return answer(each(out.Context(), req.GetTasks(), measurer.Measure), len(req.GetTasks()), func(replies []*pb.Reply) error {
 		return out.Send(&pb.MeasureResponse{Replies: replies})
 	})
 }
 
-// answer works through a batch in order, sending replies as they build up.
-func answer[Task proto.Message](
-	ctx context.Context,
-	tasks []Task,
-	do func(context.Context, Task) (*pb.Reply, error),
-	send func([]*pb.Reply) error,
-) error {
-	replies := make([]*pb.Reply, 0, len(tasks))
+// replies are those to a batch, in order. An error ends them.
+type replies = iter.Seq2[*pb.Reply, error]
+
+// each works through a batch one task at a time.
+func each[Task proto.Message](ctx context.Context, tasks []Task, do func(context.Context, Task) (*pb.Reply, error)) replies {
+	return func(yield func(*pb.Reply, error) bool) {
+		for _, task := range tasks {
+			if !yield(do(ctx, task)) {
+				return
+			}
+		}
+	}
+}
+
+// answer sends the replies to a number of tasks as they build up.
+func answer(all replies, tasks int, send func([]*pb.Reply) error) error {
+	ready := make([]*pb.Reply, 0, tasks)
 	flushed := time.Now()
-	for i, task := range tasks {
-		reply, err := do(ctx, task)
+	for reply, err := range all {
 		if err != nil {
 			return err
 		}
-		replies = append(replies, reply)
-		if i == len(tasks)-1 || time.Since(flushed) > flushAfter {
-			if err := send(replies); err != nil {
+		ready = append(ready, reply)
+		if tasks--; tasks == 0 || time.Since(flushed) > flushAfter {
+			if err := send(ready); err != nil {
 				return err
 			}
-			replies, flushed = replies[len(replies):], time.Now()
+			ready, flushed = ready[len(ready):], time.Now()
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/planfuzz/planfuzz/internal/redact"
 	"github.com/planfuzz/planfuzz/internal/render"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
 )
@@ -42,7 +43,7 @@ func (f *plannerFlags) config() (config supervisor.Config, err error) {
 // replayFlags returns the flags with which replay reaches the same planner.
 func (f *plannerFlags) replayFlags(config supervisor.Config) (flags []string) {
 	if f.Planner != nil {
-		flags = []string{"--planner", render.Command(config.Command...)}
+		flags = []string{"--planner", render.Command(redact.Command(config.Command)...)}
 	}
 	if f.CaseTimeoutS != defaultTimeoutS {
 		flags = append(flags, "--case-timeout-s", fmt.Sprint(f.CaseTimeoutS))
