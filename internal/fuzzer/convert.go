@@ -1,3 +1,73 @@
 package fuzzer
 
-type convertCommand struct{}
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/planfuzz/planfuzz/internal/cli"
+	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+type convertCommand struct {
+	Paths    []string `arg:"" name:"path" sep:"none" help:"Workloads, rule files, dashboards, query logs, .promql or .sql files, or folders of them."`
+	Format   string   `enum:"json,asap" default:"json" help:"json for the native format, or asap."`
+	Language string   `enum:",promql,sql" default:"" placeholder:"promql|sql" help:"Keep only the queries in this language."`
+	workload.Flags
+}
+
+func (c *convertCommand) Run(env cli.Env) error {
+	given, err := c.Given()
+	if err != nil {
+		return err
+	}
+	input, err := workload.Read(c.Paths, given)
+	if err != nil {
+		return err
+	}
+	w, conflicts := input.Merged()
+	remarks := input.Remarks()
+	for _, conflict := range conflicts {
+		remarks = append(remarks, conflict+"; the first counts")
+	}
+	text, lost, err := c.write(w)
+	if err != nil {
+		return err
+	}
+	for _, line := range append(slices.Concat(remarks, lost), input.Account()) {
+		env.Warn(line)
+	}
+	if _, err := env.Stdout.Write(text); err != nil {
+		return cli.Failed.Because(err)
+	}
+	return nil
+}
+
+func (c *convertCommand) write(w workload.Parsed) (text []byte, lost []string, err error) {
+	queries := map[string][]int{}
+	for i, q := range w.Queries {
+		language := map[pb.Language]string{pb.Language_LANGUAGE_PROMQL: "promql", pb.Language_LANGUAGE_SQL: "sql"}[q.GetLanguage()]
+		queries[language] = append(queries[language], i)
+	}
+	keep := c.Language
+	if c.Format == "asap" && keep == "" && len(queries) > 1 {
+		keep = slices.MaxFunc([]string{"promql", "sql"}, func(a, b string) int { return cmp.Compare(len(queries[a]), len(queries[b])) })
+		lost = append(lost, fmt.Sprintf("ASAP JSON cannot hold two languages: only the %d queries in %s are written; choose with --language", len(queries[keep]), keep))
+	}
+	if keep != "" && queries[keep] == nil {
+		return nil, nil, fmt.Errorf("--language: no usable query is in %s", keep)
+	} else if keep != "" && len(queries) > 1 {
+		w = w.Only(queries[keep]...)
+	}
+	if c.Format == "json" {
+		text, err = workload.Marshal(w.Workload)
+		return text, lost, err
+	}
+	asap, err := workload.MarshalASAP(w.Workload)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err = asap.File()
+	return text, append(lost, asap.Lost...), err
+}

@@ -1,18 +1,39 @@
 package fuzzer
 
-import "github.com/planfuzz/planfuzz/internal/workload"
+import (
+	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
 
-// seedFlags name the user's own queries and tables.
+// seedFlags name the user's own queries, and what is known of their sources.
 type seedFlags struct {
 	SeedWorkload []string `sep:"none" placeholder:"PATH" help:"Take every case from this file or folder. Repeatable."`
-	Table        []string `sep:"none" placeholder:"JSON" help:"Declare a SQL table. Repeatable."`
+	workload.Flags
+
+	files *workload.Files
 }
 
-func (f *seedFlags) readSeeds(s *setup) (err error) {
-	if s.cases.Sources, err = workload.ParseTables(f.Table); err != nil || len(f.SeedWorkload) == 0 {
+// readSeeds finds a broken file before a planner is started.
+func (f *seedFlags) readSeeds(s *setup) error {
+	given, err := f.Given()
+	if err != nil {
 		return err
 	}
-	if s.report.Input, err = workload.Read(f.SeedWorkload, s.cases.Sources); err == nil {
+	if s.cases.Sources = given.SizedTables(); len(f.SeedWorkload) == 0 {
+		return nil
+	}
+	if f.files, err = workload.Load(f.SeedWorkload, given); err != nil {
+		return err
+	}
+	return f.fitSeeds(s, nil)
+}
+
+// fitSeeds checks the seed queries, which may read the planner's own sources.
+func (f *seedFlags) fitSeeds(s *setup, planner *pb.Description) (err error) {
+	if f.files == nil {
+		return nil
+	}
+	if s.report.Input, err = f.files.Input(workload.OwnSources(planner)); err == nil {
 		s.cases.Seeds = s.report.Input.Workloads
 	}
 	return err

@@ -23,22 +23,42 @@ import (
 const (
 	// MaxBytes bounds a file that is read whole.
 	MaxBytes = 64 << 20
-	// maxDepth is encoding/json's own limit.
-	maxDepth = 10_000
+	// MaxDepth is encoding/json's own limit.
+	MaxDepth = 10_000
 )
 
-// ReadText returns a file's text as UTF-8, without a byte order mark.
-func ReadText(path string) ([]byte, error) {
+// ErrTooDeep is the error for a file that nests past MaxDepth.
+var ErrTooDeep = fmt.Errorf("nested more deeply than the limit of %d", MaxDepth)
+
+// Open returns a file's text as UTF-8, without a byte order mark.
+func Open(path string) (io.ReadCloser, error) {
 	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, pathErr.Err // callers name the path
 	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+	return struct {
+		io.Reader
+		io.Closer
+	}{transform.NewReader(file, unicode.BOMOverride(transform.Nop)), file}, nil
+}
+
+// ReadAll refuses more than MaxBytes.
+func ReadAll(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20)
 	}
 	return text, err
+}
+
+// ReadText returns all that Open does.
+func ReadText(path string) ([]byte, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return ReadAll(file)
 }
 
 // Read returns a file as standard JSON, however it was saved.
@@ -60,8 +80,8 @@ func Standardize(text []byte) ([]byte, error) {
 	for _, c := range text {
 		switch c {
 		case '[', '{':
-			if depth++; depth > maxDepth {
-				return nil, fmt.Errorf("nested more deeply than the limit of %d", maxDepth)
+			if depth++; depth > MaxDepth {
+				return nil, ErrTooDeep
 			}
 		case ']', '}':
 			depth = max(0, depth-1)

@@ -16,9 +16,9 @@ import (
 )
 
 type planCommand struct {
-	Workload string   `required:"" placeholder:"PATH" help:"A workload file, a rule file, or a folder of them."`
-	Table    []string `sep:"none" placeholder:"JSON" help:"Declare a SQL table. Repeatable."`
-	Search   string   `placeholder:"NAME" help:"legacy (the default), memo-brute-force, exhaustive or milp."`
+	Workload string `required:"" placeholder:"PATH" help:"A workload, rule file, dashboard, query log, .promql or .sql file, or a folder of them."`
+	workload.Flags
+	Search string `placeholder:"NAME" help:"legacy (the default), memo-brute-force, exhaustive or milp."`
 	ruleFlags
 	IgnoreAccuracyGuarantees bool   `help:"Allow a plan that misses an accuracy target."`
 	Format                   string `enum:"text,json,dot" default:"text" help:"text, json, or dot for Graphviz."`
@@ -88,11 +88,11 @@ func costApart(ctx context.Context, p *planner.Planner, w workload.Parsed, optio
 }
 
 func (c *planCommand) read(env cli.Env) (workload.Parsed, error) {
-	tables, err := workload.ParseTables(c.Table)
+	given, err := c.Given()
 	if err != nil {
 		return workload.Parsed{}, err
 	}
-	input, err := workload.Read([]string{c.Workload}, tables)
+	input, err := workload.Read([]string{c.Workload}, given)
 	if err != nil {
 		return workload.Parsed{}, err
 	}
@@ -101,12 +101,14 @@ func (c *planCommand) read(env cli.Env) (workload.Parsed, error) {
 			return workload.Parsed{}, errors.New(skip.String())
 		}
 	}
-	for _, line := range input.Remarks() {
-		env.Warn(line)
+	if remarks := input.Remarks(); len(remarks) > 0 {
+		for _, line := range append(remarks, input.Account()) {
+			env.Warn(line)
+		}
 	}
-	w, err := input.Merged()
-	if err != nil {
-		return workload.Parsed{}, fmt.Errorf("%s: %w", c.Workload, err)
+	w, conflicts := input.Merged()
+	if len(conflicts) > 0 {
+		return workload.Parsed{}, fmt.Errorf("%s: %s", c.Workload, conflicts[0])
 	}
 	return w, nil
 }

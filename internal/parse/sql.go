@@ -11,6 +11,15 @@ import (
 
 // SQL parses one SELECT statement.
 func SQL(text string) (*pg.SelectStmt, error) {
+	stmt, err := SQLStatement(text)
+	if err == nil && stmt.GetSelectStmt() == nil {
+		return nil, errors.New("the statement is not a SELECT")
+	}
+	return stmt.GetSelectStmt(), err
+}
+
+// SQLStatement parses one statement of any kind.
+func SQLStatement(text string) (*pg.Node, error) {
 	if strings.ContainsRune(text, 0) {
 		return nil, errors.New("the query holds a NUL byte") // C would stop reading there
 	}
@@ -24,11 +33,7 @@ func SQL(text string) (*pg.SelectStmt, error) {
 	if n := len(tree.GetStmts()); n != 1 {
 		return nil, fmt.Errorf("a query is one statement, and this is %d", n)
 	}
-	stmt := tree.GetStmts()[0].GetStmt().GetSelectStmt()
-	if stmt == nil {
-		return nil, errors.New("the statement is not a SELECT")
-	}
-	return stmt, nil
+	return tree.GetStmts()[0].GetStmt(), nil
 }
 
 // SQLTokens splits text into tokens, leaving out comments.

@@ -34,7 +34,7 @@ func (t target) derive(from, to lang.Site, tap pb.Tap, steps ...*pb.Step) *reuse
 	// A sketch can answer an approximate top-k without ever computing what it ranks.
 	sketched := !workload.IsExact(t.query.GetAccuracy()) && slices.ContainsFunc(t.Trees[t.index].Sites(), func(s lang.Site) bool { return s.Stat == lang.TopK })
 	return &reuse{
-		added: workload.Respell(t.query, to.Alone()), from: &from, tap: tap, steps: steps,
+		added: workload.Respell(t.query, to.Alone()), from: &from, sites: []lang.Site{from, to}, tap: tap, steps: steps,
 		farCheaper: !sketched && farLess(reads, t.rowsPerRun(to)),
 	}
 }

@@ -38,6 +38,7 @@ func (t target) union(site lang.Site, column *pb.Column, a, b string) *reuse {
 	}
 	whole := site.Select(lang.OneOf(column, min(a, b), max(a, b)))
 	r := t.derive(whole, whole, pb.Tap_TAP_STATE)
+	r.sites = []lang.Site{site.Select(lang.OneOf(column, a)), site.Select(lang.OneOf(column, b)), whole}
 	r.base = workload.Add(workload.Replace(t.Workload, t.index, half(a)), half(b))
 	r.inputs = []*pb.Input{{Query: uint32(t.index)}, {Query: uint32(len(t.Queries))}}
 	r.farCheaper = r.farCheaper && !site.Stat.KeepsValues()

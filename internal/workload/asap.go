@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
+	"github.com/planfuzz/planfuzz/internal/workload/document"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -93,24 +94,25 @@ func (s asapSigns) apply(source *pb.Source, language pb.Language) {
 	}
 }
 
-func readASAP(doc document) (*draft, error) {
-	text, err := doc.asJSON()
-	if err != nil {
-		return nil, err
-	}
+func isASAP(v document.Value) bool {
+	return v.Has("query_workload") || v.Has("workload", "query_workload")
+}
+
+func (d *draft) readASAP(root document.Value) error {
 	file := &asapFile{}
-	if err := jsonfile.Decode(text, file); err != nil {
-		return nil, err
+	if err := jsonfile.Decode(root.JSON(), file); err != nil {
+		return err
 	}
 	tables := file.Tables
 	file = cmp.Or(file.Workload, file)
 	language, err := asapLanguage(file.Queries.Language)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d := &draft{workload: &pb.Workload{}, notes: notModelled(text)}
-	if err := d.addSources(file, language, tables, doc.path); err != nil {
-		return nil, err
+	d.workload = &pb.Workload{}
+	d.noteNotModelled(root, false)
+	if err := d.addSources(file, language, tables); err != nil {
+		return err
 	}
 	for i, q := range file.Queries.Repeating {
 		e := entry{place: fmt.Sprintf("repeating_queries[%d]", i)}
@@ -120,7 +122,7 @@ func readASAP(doc document) (*draft, error) {
 	for i := range file.Queries.Batch {
 		d.queries = append(d.queries, entry{place: fmt.Sprintf("query_batch[%d]", i), problem: errors.New("the query does not repeat")})
 	}
-	return d, nil
+	return checkSources(d.workload.GetSources(), checkSource)
 }
 
 func asapLanguage(text json.RawMessage) (pb.Language, error) {
@@ -167,16 +169,16 @@ func (d *draft) schedule(text json.RawMessage) (interval, phase float64, err err
 	}
 	switch times := demand.Scheduled; {
 	case len(times) > 1:
-		d.notes = append(d.notes, "a scheduled demand is taken as a fixed interval: the mean gap between its times")
+		d.notes.add("a scheduled demand is taken as a fixed interval: the mean gap between its times", "")
 		return (slices.Max(times) - slices.Min(times)) / float64(len(times)-1), 0, nil
 	case demand.Estimated.Rate != 0:
-		d.notes = append(d.notes, "an estimated rate is taken as a fixed interval, in runs a second")
+		d.notes.add("an estimated rate is taken as a fixed interval, in runs a second", "")
 		return 1000 / demand.Estimated.Rate, 0, nil
 	}
 	return cmp.Or(demand.Fixed, demand.FixedAt.Interval), demand.FixedAt.Phase, nil
 }
 
-func (d *draft) addSources(file *asapFile, language pb.Language, tables []table, path string) error {
+func (d *draft) addSources(file *asapFile, language pb.Language, tables []table) error {
 	for _, name := range slices.Sorted(maps.Keys(file.Data.Sources)) {
 		source, err := file.Data.Sources[name].source(name)
 		if err != nil {
@@ -185,17 +187,15 @@ func (d *draft) addSources(file *asapFile, language pb.Language, tables []table,
 		d.workload.Sources = append(d.workload.Sources, source)
 	}
 	if language == pb.Language_LANGUAGE_SQL {
-		beside, err := tablesBeside(path)
+		beside, err := tablesBeside(d.path)
 		if err != nil && tables == nil {
 			return err
 		}
-		for _, list := range [][]table{beside, tables} {
-			sources, err := tableSources(list)
-			if err != nil {
-				return err
-			}
-			declare(d.workload, sources)
+		wrapped, err := tableSources(tables)
+		if err != nil {
+			return err
 		}
+		newBuilding(d.workload).declare(append(beside, wrapped...))
 	}
 	for _, source := range d.workload.GetSources() {
 		file.Data.apply(source, language)
@@ -258,28 +258,15 @@ var asapFields = strings.Fields(`workload query_workload language sql repeating_
 	accuracy max_error failure_probability max_latency_ms range_evaluation step_ms span_ms data_workload arrival
 	ingesting mixed rows_per_second sources series_count sample_interval metric_type rows_held values_non_negative`)
 
-// notModelled names each field that has a value and is not read. A misspelt
+// noteNotModelled names each field that has a value and is not read. A misspelt
 // field shows up here too.
-func notModelled(text []byte) (notes []string) {
-	var visit func(value any, keysAreNames bool)
-	visit = func(value any, keysAreNames bool) {
-		if list, ok := value.([]any); ok {
-			for _, item := range list {
-				visit(item, false)
-			}
-		}
-		object, _ := value.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(object)) {
-			switch field := strings.ToLower(key); {
-			case keysAreNames || slices.Contains(asapFields, field):
-				visit(object[key], field == "sources" && !keysAreNames)
-			case object[key] != nil && !slices.Contains([]string{"tables", "distinct_values_per_label", "column_signs", "predictability", "query_batch"}, field):
-				notes = append(notes, fmt.Sprintf("the field %q is not modelled", key))
-			}
+func (d *draft) noteNotModelled(v document.Value, keysAreNames bool) {
+	for _, item := range v.Items {
+		switch field := strings.ToLower(item.Key); {
+		case v.Kind == document.List || keysAreNames || slices.Contains(asapFields, field):
+			d.noteNotModelled(item, field == "sources" && !keysAreNames)
+		case item.Kind != document.Null && !slices.Contains([]string{"tables", "distinct_values_per_label", "column_signs", "predictability", "query_batch"}, field):
+			d.notes.add(fmt.Sprintf("the field %q is not modelled", item.Key), "")
 		}
 	}
-	var root any
-	_ = json.Unmarshal(text, &root) // it has been decoded once already
-	visit(root, false)
-	return notes
 }

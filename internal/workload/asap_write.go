@@ -45,7 +45,7 @@ func MarshalASAP(w *pb.Workload) (*ASAP, error) {
 	if language == pb.Language_LANGUAGE_SQL {
 		file.Queries.Language = json.RawMessage(`{"sql": "datafusion_sql"}`)
 	}
-	out, lost := &ASAP{}, losses{}
+	out, lost := &ASAP{}, &notes{}
 	file.Data.Arrival, file.Data.Sources = asapArrivalOf(w.GetSources(), lost), map[string]asapSourceOutput{}
 	for _, s := range w.GetSources() {
 		file.Data.Sources[s.GetName()] = asapSourceOf(s, lost)
@@ -60,7 +60,9 @@ func MarshalASAP(w *pb.Workload) (*ASAP, error) {
 	lost.addIf(w.GetDiscardsRawData(), "that raw data is discarded", "")
 	lost.addIf(w.GetRetainsResults(), "that results are retained", "")
 	lost.addIf(len(w.GetAddedIndexes()) > 0, "added indexes", "")
-	out.Lost = lost.lines()
+	for _, line := range lost.lines() {
+		out.Lost = append(out.Lost, "ASAP JSON cannot hold "+line)
+	}
 	var err error
 	out.Workload, err = jsonfile.Encode(file)
 	return out, err
@@ -117,7 +119,7 @@ func asapQueryOf(q *pb.Query) asapQueryOutput {
 
 // asapArrivalOf gives the one rate that the format has, which counts for each
 // source with no series count. If all have one, it is their total.
-func asapArrivalOf(sources []*pb.Source, lost losses) json.RawMessage {
+func asapArrivalOf(sources []*pb.Source, lost *notes) json.RawMessage {
 	var rate, total float64
 	for _, s := range sources {
 		if s.GetSeriesCount() == 0 || s.GetSampleIntervalMs() == 0 {
@@ -142,7 +144,7 @@ func asapArrivalOf(sources []*pb.Source, lost losses) json.RawMessage {
 	return json.RawMessage(`"unknown"`)
 }
 
-func asapSourceOf(s *pb.Source, lost losses) asapSourceOutput {
+func asapSourceOf(s *pb.Source, lost *notes) asapSourceOutput {
 	out := asapSourceOutput{
 		Series: s.GetSeriesCount(), SampleInterval: s.GetSampleIntervalMs(), RowsHeld: s.GetRowsHeld(),
 		Distinct: map[string]uint32{}, asapSigns: asapSigns{s.GetNonNegative(), map[string]string{}},
@@ -165,33 +167,3 @@ func asapSourceOf(s *pb.Source, lost losses) asapSourceOutput {
 }
 
 func isTable(s *pb.Source) bool { return Language(pb.Language_LANGUAGE_SQL).CanQuery(s) }
-
-// losses maps what cannot be written to the sources that have it.
-type losses map[string][]string
-
-func (l losses) addIf(lost bool, what, source string) {
-	if names := l[what]; lost && (len(names) == 0 || names[len(names)-1] != source) {
-		l[what] = append(names, source)
-	}
-}
-
-func (l losses) lines() (lines []string) {
-	for what, sources := range l {
-		line := "ASAP JSON cannot hold " + what
-		if sources[0] != "" {
-			line += ": " + someOf(sources)
-		}
-		lines = append(lines, line)
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-// someOf lists the first few names, and counts the rest.
-func someOf(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}

@@ -1,17 +1,14 @@
 package workload
 
 import (
+	"fmt"
+	"math"
 	"slices"
+
+	"github.com/prometheus/common/model"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
-)
-
-// What is assumed of a metric about which a file says nothing.
-const (
-	defaultSeries           = 10_000
-	defaultSampleIntervalMs = 15_000
-	defaultLabelValues      = 10
 )
 
 // A sighting is all that the queries show about one label of one metric.
@@ -21,34 +18,83 @@ type sighting struct {
 	varies bool
 }
 
-// inferMetrics adds to p, which is still being built, the metrics and labels that
-// its queries name. It returns the metrics that it added, which have no size yet.
-func inferMetrics(p Parsed) []*pb.Source {
-	sources := map[string]*pb.Source{}
-	for _, s := range p.Sources {
-		sources[s.GetName()] = s
-	}
-	given := len(p.Sources)
+// assumeMetrics adds the metrics and labels that b's queries name, and sizes them.
+// rowsPerSecond, if a file gives it, is for each source with no size of its own.
+func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
+	assumed, given := a.facts.Defaults.orStated(), len(b.Sources)
 	sightings := map[*pb.Column]*sighting{}
-	for i, tree := range p.Trees {
-		if p.Queries[i].GetLanguage() != pb.Language_LANGUAGE_PROMQL {
-			continue
+	for _, read := range b.reads(pb.Language_LANGUAGE_PROMQL) {
+		if b.sources[read.Source] == nil {
+			b.put(&pb.Source{Name: read.Source, SampleIntervalMs: assumed.SampleIntervalMs})
 		}
-		for _, read := range tree.Reads() {
-			if sources[read.Source] == nil {
-				sources[read.Source] = &pb.Source{Name: read.Source, SampleIntervalMs: defaultSampleIntervalMs}
-				p.Sources = append(p.Sources, sources[read.Source])
-			}
-			note(sources[read.Source], read, sightings)
+		if source := b.sources[read.Source]; !source.GetFixed() {
+			note(source, read, sightings)
 		}
 	}
-	// A label that a file leaves out of its own facts keeps an unknown size.
-	for _, s := range p.Sources[given:] {
+	stated := byName(a.facts.sources())
+	text := fmt.Sprintf("a metric with no facts is taken to have %d series, sampled every %s, and %d values for a label",
+		assumed.SeriesCount, model.Duration(assumed.sampleInterval()), assumed.DistinctValues)
+	for i, s := range b.Sources {
+		if s.GetSeriesCount() == 0 && s.GetRowsPerSecond() == 0 && !s.GetFixed() {
+			s.RowsPerSecond = rowsPerSecond
+		}
+		if i < given {
+			continue // a label that a file leaves out of its own facts keeps an unknown size
+		}
 		for _, c := range s.GetColumns() {
-			c.DistinctValues = sightings[c].distinctValues()
+			c.DistinctValues = sightings[c].distinctValues(assumed.DistinctValues)
+		}
+		if rowsPerSecond == 0 {
+			s.SeriesCount = assumed.SeriesCount
+			a.notes.addIf(stated[s.GetName()] == nil, text, s.GetName())
 		}
 	}
-	return p.Sources[given:]
+}
+
+// assumeTables sizes the tables that are only declared.
+func (a *assembler) assumeTables(b *building) {
+	assumed, own, stated := a.facts.Defaults.orStated(), byName(a.own), byName(a.facts.sources())
+	mentioned := map[[2]string]bool{}
+	for _, read := range b.reads(pb.Language_LANGUAGE_SQL) {
+		for _, m := range read.Labels {
+			mentioned[[2]string{read.Source, m.Label}] = true
+		}
+	}
+	text := fmt.Sprintf("a table with no facts is taken to hold %d rows, to gain %d a second if it has a time column, and to have %d values in a column that is no key",
+		assumed.RowsHeld, assumed.RowsPerSecond, assumed.DistinctValues)
+	for _, table := range b.Sources {
+		if name := table.GetName(); own[name] == nil {
+			assumeTable(table, assumed, func(column string) bool { return mentioned[[2]string{name, column}] })
+			a.notes.addIf(stated[name] == nil, text, name)
+		}
+	}
+}
+
+// assumeTable takes rows to arrive by the first timestamp that a query mentions.
+func assumeTable(table *pb.Source, assumed defaults, mentioned func(column string) bool) {
+	for _, c := range table.GetColumns() {
+		if c.GetType() == pb.ColumnType_COLUMN_TYPE_TIMESTAMP && table.GetTimeColumn() == "" && mentioned(c.GetName()) {
+			table.TimeColumn = c.GetName()
+		}
+	}
+	if table.RowsHeld = assumed.RowsHeld; table.GetTimeColumn() != "" {
+		table.RowsPerSecond = float64(assumed.RowsPerSecond)
+	}
+	for _, c := range lang.KeyColumns(table) {
+		c.DistinctValues = assumed.DistinctValues
+		if slices.ContainsFunc(table.GetKeys(), func(k *pb.Key) bool { return slices.Equal(k.GetColumns(), []string{c.GetName()}) }) {
+			c.DistinctValues = uint32(min(assumed.RowsHeld, math.MaxUint32))
+		}
+	}
+}
+
+func (b *building) reads(language pb.Language) (reads []lang.Read) {
+	for i, tree := range b.Trees {
+		if b.Queries[i].GetLanguage() == language {
+			reads = append(reads, tree.Reads()...)
+		}
+	}
+	return reads
 }
 
 func note(source *pb.Source, read lang.Read, sightings map[*pb.Column]*sighting) {
@@ -59,7 +105,7 @@ func note(source *pb.Source, read lang.Read, sightings map[*pb.Column]*sighting)
 		column := Column(source, m.Label)
 		if column == nil {
 			column = &pb.Column{Name: m.Label}
-			source.Columns = append(slices.Clip(source.Columns), column)
+			source.Columns = append(source.Columns, column)
 		}
 		if sightings[column] == nil {
 			sightings[column] = &sighting{values: map[string]bool{}}
@@ -74,9 +120,9 @@ func note(source *pb.Source, read lang.Read, sightings map[*pb.Column]*sighting)
 
 // distinctValues takes a label that every query pins alike, as is usual for
 // job, to have just that value.
-func (s *sighting) distinctValues() uint32 {
+func (s *sighting) distinctValues(assumed uint32) uint32 {
 	if !s.varies && len(s.values) == 1 {
 		return 1
 	}
-	return uint32(max(defaultLabelValues, len(s.values)))
+	return max(assumed, uint32(len(s.values)))
 }

@@ -1,13 +1,15 @@
 package workload
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
+	"github.com/planfuzz/planfuzz/internal/workload/document"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -15,26 +17,17 @@ import (
 const FormatVersion = 1
 
 // The native format is the protocol's Workload message as JSON or YAML.
-func readNative(doc document) (*draft, error) {
-	text, err := doc.asJSON()
-	if err != nil {
-		return nil, err
-	}
-	var header struct {
-		Snake uint32 `json:"format_version"`
-		Camel uint32 `json:"formatVersion"`
-	}
-	if _ = json.Unmarshal(text, &header); max(header.Snake, header.Camel) > FormatVersion {
-		return nil, fmt.Errorf("format version %d is newer than this program, which reads %d", max(header.Snake, header.Camel), FormatVersion)
+func isNative(v document.Value) bool { return v.Has("queries") }
+
+func (d *draft) readNative(root document.Value) error {
+	if err := checkVersion(root); err != nil {
+		return err
 	}
 	var file jsonfile.Message[*pb.Workload]
-	if err := file.UnmarshalJSON(spellOutEnums(text)); err != nil {
-		if doc.yaml != nil { // the place is in JSON that the user never saw
-			err = errors.New(jsonPlace.ReplaceAllString(err.Error(), ""))
-		}
-		return nil, err
+	if err := file.UnmarshalJSON(nativeJSON(root)); err != nil {
+		return errors.New(jsonPlace.ReplaceAllString(err.Error(), "$1")) // only the line is the file's
 	}
-	d := &draft{workload: WithQueries(file.Value)}
+	d.workload = WithQueries(file.Value)
 	for i, q := range file.Value.GetQueries() {
 		e := entry{query: q, place: fmt.Sprintf("queries[%d]", i)}
 		if q.GetLanguage() == pb.Language_LANGUAGE_UNSPECIFIED {
@@ -42,19 +35,26 @@ func readNative(doc document) (*draft, error) {
 		}
 		d.queries = append(d.queries, e)
 	}
-	return d, nil
+	return checkSources(d.workload.GetSources(), checkSource)
+}
+
+func checkVersion(root document.Value) error {
+	if version, _ := strconv.ParseFloat(cmp.Or(root.Word("format_version"), root.Word("formatVersion")), 64); version > FormatVersion {
+		return fmt.Errorf("format version %g is newer than this program, which reads %d", version, FormatVersion)
+	}
+	return nil
 }
 
 var (
-	jsonPlace = regexp.MustCompile(`\(line \d+:\d+\): `)
+	jsonPlace = regexp.MustCompile(`\((line \d+):\d+\)`)
 	// A quote inside a string is escaped, so this matches only real fields.
 	enumField = regexp.MustCompile(`"(language|metric_type|metricType|type)"(\s*:\s*)"(\w+)"`)
 	enumTypes = map[string]string{"language": "LANGUAGE_", "metric_type": "METRIC_TYPE_", "metricType": "METRIC_TYPE_", "type": "COLUMN_TYPE_"}
 )
 
-// spellOutEnums lets people write "promql" for "LANGUAGE_PROMQL".
-func spellOutEnums(text []byte) []byte {
-	return enumField.ReplaceAllFunc(text, func(field []byte) []byte {
+// nativeJSON lets people write "promql" for "LANGUAGE_PROMQL".
+func nativeJSON(root document.Value) []byte {
+	return enumField.ReplaceAllFunc(root.JSON(), func(field []byte) []byte {
 		part := enumField.FindStringSubmatch(string(field))
 		prefix := enumTypes[part[1]]
 		return fmt.Appendf(nil, `"%s"%s"%s"`, part[1], part[2], prefix+strings.TrimPrefix(strings.ToUpper(part[3]), prefix))

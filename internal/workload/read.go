@@ -7,35 +7,56 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// A format is one kind of workload file.
-type format struct {
-	// keys are the top-level keys of which any one marks a document as this format.
-	keys []string
-	read func(document) (*draft, error)
+// Flags are what every command that reads workloads takes beside their paths.
+type Flags struct {
+	Table []string `sep:"none" placeholder:"JSON" help:"Declare a SQL table. Repeatable."`
+	Facts string   `placeholder:"FILE" help:"Series counts and label cardinalities, in place of those that are assumed."`
 }
 
-var formats = []format{
-	{[]string{"query_workload", "workload"}, readASAP},
-	{[]string{"queries"}, readNative},
-	{[]string{"groups", "spec", "items"}, readRules},
+// Given is what is known beside the files that are read.
+type Given struct {
+	Tables []*pb.Source
+	facts  facts
+}
+
+// Given reads what the flags name.
+func (f Flags) Given() (given *Given, err error) {
+	given = &Given{}
+	if given.Tables, err = ParseTables(f.Table); err != nil || f.Facts == "" {
+		return given, err
+	}
+	if given.facts, err = readFacts(f.Facts); err != nil {
+		return nil, fmt.Errorf("--facts: %s: %w", f.Facts, err)
+	}
+	return given, nil
+}
+
+// SizedTables returns the tables with what the facts say of them.
+func (g *Given) SizedTables() []*pb.Source {
+	b := newBuilding(&pb.Workload{})
+	b.declare(g.Tables)
+	g.facts.override(b)
+	return b.Sources
 }
 
 // A draft is a workload as a file states it, before its queries are checked.
 type draft struct {
+	path string
 	// workload holds all but the queries. It is nil if the format has no facts.
 	workload *pb.Workload
 	// rowsPerSecond is for each source that has no size of its own.
 	rowsPerSecond float64
 	queries       []entry
-	notes         []string
+	notes         notes
+	// schema holds statements that declare tables, for the queries of any file.
+	schema []declaration
+	// assumed is what stands for what the file does not say.
+	assumed defaults
 }
 
 type entry struct {
@@ -45,59 +66,41 @@ type entry struct {
 	problem error
 }
 
-// Input is what some files hold.
-type Input struct {
-	// Workloads has one for each file with facts of its own, and one for the
-	// queries of all other files together. None is empty.
-	Workloads []Parsed
-	Usable    int
-	Skipped   []Skip
-	// Notes says what was assumed, not modelled or passed over.
-	Notes []string
+// Files are read, but their queries are not yet checked.
+type Files struct {
+	Given
+	paths  []string
+	drafts []*draft
+	seen   map[string]bool
+	// broken says why files of folders were passed over.
+	broken []error
 }
 
-// A Skip is a query that cannot be used.
-type Skip struct {
-	File, Place, Reason string
-	// InWorkload is set if the file was written as a workload, and not for Prometheus.
-	InWorkload bool
+// Read is Load, for a planner that has no sources of its own.
+func Read(paths []string, given *Given) (*Input, error) {
+	files, err := Load(paths, given)
+	if err != nil {
+		return nil, err
+	}
+	return files.Input(nil)
 }
 
-func (s Skip) String() string { return fmt.Sprintf("%s: %s: %s", s.File, s.Place, s.Reason) }
-
-var errNoWorkload = errors.New("not a workload: expected native or ASAP JSON, or a Prometheus rule file")
-
-type reader struct {
-	Input
-	tables []*pb.Source
-	// loose collects the queries of files that have no facts.
-	loose Parsed
-	seen  map[string]bool
-}
-
-// Read reads files, and the JSON and YAML files under folders. A broken file is
-// an error if it is named, and a note if it is only in a folder.
-func Read(paths []string, tables []*pb.Source) (*Input, error) {
-	r := &reader{tables: tables, loose: Parsed{Workload: &pb.Workload{}}, seen: map[string]bool{}}
+// Load reads files, and the files under folders. A broken file is an error if it is
+// named, and a note if it is only in a folder. given may be nil.
+func Load(paths []string, given *Given) (*Files, error) {
+	r := &Files{Given: *cmp.Or(given, &Given{}), paths: paths, seen: map[string]bool{}}
+	if r.facts.path != "" {
+		r.firstVisit(r.facts.path) // it may be in one of the folders
+	}
 	for _, path := range paths {
 		if err := r.readPath(path); err != nil {
 			return nil, err
 		}
 	}
-	r.keep(r.loose, 0)
-	switch {
-	case r.Usable > 0:
-		return &r.Input, nil
-	case len(r.Skipped) > 0:
-		return nil, fmt.Errorf("no usable query: %s", r.Skipped[0])
-	case len(r.Notes) > 0:
-		return nil, fmt.Errorf("no usable query in %s: %s", strings.Join(paths, ", "), r.Notes[0])
-	default:
-		return nil, fmt.Errorf("no query in %s", strings.Join(paths, ", "))
-	}
+	return r, nil
 }
 
-func (r *reader) readPath(root string) error {
+func (r *Files) readPath(root string) error {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return r.readFile(root)
 	}
@@ -105,143 +108,43 @@ func (r *reader) readPath(root string) error {
 		path := filepath.Join(root, name)
 		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
 		case err != nil:
-			return fmt.Errorf("reading %s: %w", path, err)
+			r.passOver(fmt.Errorf("%s: %w", path, errors.Unwrap(err)))
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || entry.IsDir() || !hasWorkloadExtension(name) || strings.EqualFold(entry.Name(), tablesFile):
+		case hidden || syntaxOf(name) == unknownSyntax || strings.EqualFold(entry.Name(), tablesFile) || isSpecial(path):
 		default:
-			if err := r.readFile(path); err != nil {
-				r.note("passed over " + err.Error())
-			}
+			r.passOver(r.readFile(path))
 		}
 		return nil
 	})
 }
 
-func hasWorkloadExtension(name string) bool {
-	return slices.Contains([]string{".json", ".yaml", ".yml", ".rules"}, strings.ToLower(filepath.Ext(name)))
+// isSpecial is true of folders, and of pipes and devices, which may never end.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
 }
 
-func (r *reader) readFile(path string) error {
+func (r *Files) passOver(err error) {
+	if err != nil {
+		r.broken = append(r.broken, err)
+	}
+}
+
+func (r *Files) firstVisit(path string) (first bool) {
 	absolute, _ := filepath.Abs(path)
-	if r.seen[absolute] {
+	first, r.seen[absolute] = !r.seen[absolute], true
+	return first
+}
+
+func (r *Files) readFile(path string) error {
+	if !r.firstVisit(path) {
 		return nil
 	}
-	r.seen[absolute] = true
-	drafts, err := readDrafts(path)
-	if err != nil {
+	f := &file{path: path, assumed: r.facts.Defaults.orStated()}
+	if err := f.read(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	for _, d := range drafts {
-		if err := r.add(path, d); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
+	r.drafts = append(r.drafts, f.drafts...)
 	return nil
-}
-
-func readDrafts(path string) (drafts []*draft, err error) {
-	documents, err := readDocuments(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, doc := range documents {
-		i := slices.IndexFunc(formats, func(f format) bool { return slices.ContainsFunc(f.keys, doc.has) })
-		if i < 0 {
-			continue
-		}
-		d, err := formats[i].read(doc)
-		if err != nil {
-			return nil, err
-		}
-		drafts = append(drafts, d)
-	}
-	if len(drafts) == 0 && len(documents) > 0 {
-		return nil, errNoWorkload
-	}
-	return drafts, nil
-}
-
-func (r *reader) add(path string, d *draft) error {
-	into := &r.loose
-	if d.workload != nil {
-		if err := checkSources(d.workload.GetSources()); err != nil {
-			return err
-		}
-		declare(d.workload, r.tables)
-		into = &Parsed{Workload: d.workload}
-		defer func() { r.keep(*into, d.rowsPerSecond) }()
-	}
-	for _, e := range d.queries {
-		tree, err := usable(e.query, into.Workload)
-		if err = cmp.Or(e.problem, err); err != nil {
-			r.Skipped = append(r.Skipped, Skip{path, e.place, err.Error(), d.workload != nil})
-			continue
-		}
-		into.Queries, into.Trees = append(into.Queries, e.query), append(into.Trees, tree)
-	}
-	for _, note := range d.notes {
-		r.note(note)
-	}
-	return nil
-}
-
-func (r *reader) keep(p Parsed, rowsPerSecond float64) {
-	if len(p.Queries) == 0 {
-		return
-	}
-	inferred := inferMetrics(p)
-	for _, s := range p.Sources {
-		if s.GetSeriesCount() == 0 && s.GetRowsPerSecond() == 0 {
-			s.RowsPerSecond = rowsPerSecond
-		}
-	}
-	if rowsPerSecond == 0 && len(inferred) > 0 {
-		for _, s := range inferred {
-			s.SeriesCount = defaultSeries
-		}
-		r.note(fmt.Sprintf("metrics with no facts are taken to have %d series, sampled every %d s, and %d values for a label",
-			defaultSeries, defaultSampleIntervalMs/1000, defaultLabelValues))
-	}
-	r.Workloads, r.Usable = append(r.Workloads, p), r.Usable+len(p.Queries)
-}
-
-func (r *reader) note(text string) {
-	if !slices.Contains(r.Notes, text) {
-		r.Notes = append(r.Notes, text)
-	}
-}
-
-// Merged returns all the input as one workload, unless its files disagree.
-func (in *Input) Merged() (Parsed, error) {
-	all := Parsed{Workload: WithQueries(in.Workloads[0].Workload)}
-	all.Sources = nil
-	known := map[string]*pb.Source{}
-	for _, w := range in.Workloads {
-		if w.GetDiscardsRawData() != all.GetDiscardsRawData() || w.GetRetainsResults() != all.GetRetainsResults() {
-			return Parsed{}, errors.New("the files disagree on what the deployment retains")
-		}
-		all.Queries, all.Trees = append(all.Queries, w.Queries...), append(all.Trees, w.Trees...)
-		for _, s := range w.Sources {
-			if other := known[s.GetName()]; other == nil {
-				known[s.GetName()], all.Sources = s, append(all.Sources, s)
-			} else if !proto.Equal(other, s) {
-				return Parsed{}, fmt.Errorf("the files give different facts for %q", s.GetName())
-			}
-		}
-	}
-	return all, nil
-}
-
-// Account counts the queries.
-func (in *Input) Account() string {
-	return fmt.Sprintf("queries: %d read, %d usable, %d skipped", in.Usable+len(in.Skipped), in.Usable, len(in.Skipped))
-}
-
-// Remarks returns a line for each skip and each note.
-func (in *Input) Remarks() (lines []string) {
-	for _, skip := range in.Skipped {
-		lines = append(lines, "skipped "+skip.String())
-	}
-	return append(lines, in.Notes...)
 }

@@ -75,9 +75,9 @@ func folder(t testing.TB, files ...string) string {
 	return dir
 }
 
-func expect(t *testing.T, dir string, tables []*pb.Source, want string) *Input {
+func expect(t *testing.T, dir string, given *Given, want string) *Input {
 	t.Helper()
-	input, err := Read([]string{dir}, tables)
+	input, err := Read([]string{dir}, given)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,8 +85,8 @@ func expect(t *testing.T, dir string, tables []*pb.Source, want string) *Input {
 	if err := prototext.Unmarshal([]byte(want), wanted); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := input.Merged(); err != nil || !proto.Equal(got.Workload, wanted) {
-		t.Errorf("got %v, %v\nwant %v", got, err, wanted)
+	if got, conflicts := input.Merged(); conflicts != nil || !proto.Equal(got.Workload, wanted) {
+		t.Errorf("got %v, %v\nwant %v", got.Workload, conflicts, wanted)
 	}
 	return input
 }
@@ -121,11 +121,11 @@ func TestFormatsHoweverTheyAreSaved(t *testing.T) {
 
 func TestTablesFromBesideOrFromFlags(t *testing.T) {
 	expect(t, folder(t, "w.json", asapSQL, "tables.json", "["+tableJSON+"]"), nil, sqlRead)
-	tables, err := ParseTables([]string{tableJSON})
+	given, err := Flags{Table: []string{tableJSON}}.Given()
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, folder(t, "w.json", asapSQL), tables, sqlRead)
+	expect(t, folder(t, "w.json", asapSQL), given, sqlRead)
 }
 
 func TestNativeFilesRoundTrip(t *testing.T) {
@@ -199,13 +199,13 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"w.json", strings.Replace(asap, `"promql"`, `"cobol"`, 1), "query_workload.language must be"},
 		{"w.json", asapSQL, `repeating_queries[0]: table "t" is not declared`},
 		{"w.json", `{"format_version": 2, "queries": [], "new": 1}`, "format version 2 is newer"},
-		{"w.json", "{\"queries\": [\n{\"txet\": \"x\"}]}", `(line 2:2): unknown field "txet"`},
+		{"w.json", "{\"queries\": [\n{\"txet\": \"x\"}]}", `line 2: unknown field "txet"`},
 		{"w.json", `{"queries": [{"text": "x", "interval_ms": 1}]}`, "queries[0]: the query has no language"},
 		{"w.json", `{"queries": [{"text": "x", "language": "promql"}]}`, "queries[0]: the query has no interval"},
 		{"w.yaml", "queries: [{text: x, language: promql, interval_ms: 1, accuracy: {max_error: 5}}]", "max_error is 5"},
 		{"w.json", `{"queries": [], "sources": [{"name": "x"}, {"name": "x"}]}`, `source "x" is declared twice`},
 		{"w.json", strings.Repeat("[", 100_000), "nested more deeply than the limit"},
-		{"w.yaml", "groups:\n  - rules: 5", "line 2: did not expect !!int `5`"},
+		{"w.yaml", "groups:\n  - rules: 5", "line 2: a group's rules must be a list"},
 		{"w.yaml", "just text", "not a workload"},
 		{"w.yaml", "", "no query"},
 	} {

@@ -2,92 +2,90 @@ package workload
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
-	"strings"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/prometheus/common/model"
-	"go.yaml.in/yaml/v3"
 
+	"github.com/planfuzz/planfuzz/internal/workload/document"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// defaultRuleInterval is Prometheus's default evaluation_interval.
-const defaultRuleInterval = time.Minute
+// Prometheus's own reader of rules is not used, because it refuses a whole file for
+// one bad rule and would link in the query engine.
 
-// A ruleFile is a Prometheus rule file, a PrometheusRule resource, or a list of
-// resources. Prometheus's own reader is not used, because it refuses a whole file
-// for one bad rule and would link in the query engine.
-type ruleFile struct {
-	Groups []ruleGroup
-	Spec   struct{ Groups []ruleGroup }
-	Items  []ruleFile
+func isRuleFile(v document.Value) bool {
+	groups := v.Get("groups")
+	return groups.Kind == document.List && slices.ContainsFunc(groups.Items, func(group document.Value) bool { return group.Has("rules") })
 }
 
-type ruleGroup struct {
-	Interval yaml.Node
-	Offset   yaml.Node `yaml:"query_offset"`
-	Rules    []*struct{ Expr, Alert, Record yaml.Node }
+// isRuleGroup finds a group by itself, as the rulers of Mimir and Cortex keep one.
+func isRuleGroup(v document.Value) bool {
+	return slices.ContainsFunc(v.Get("rules").Items, func(rule document.Value) bool { return rule.Has("expr") })
 }
 
-func readRules(doc document) (*draft, error) {
-	root, err := doc.asYAML()
-	if err != nil {
-		return nil, err
-	}
-	lowerKeys(root)
-	var file ruleFile
-	if err := root.Decode(&file); err != nil {
-		return nil, oneLine(err)
-	}
-	d := &draft{}
-	d.addRules(file)
-	return d, nil
-}
-
-func lowerKeys(node *yaml.Node) {
-	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 0 {
-			child.Value = strings.ToLower(child.Value)
-		}
-		lowerKeys(child)
-	}
-}
-
-func (d *draft) addRules(file ruleFile) {
-	for _, item := range file.Items {
-		d.addRules(item)
-	}
-	for _, group := range append(file.Groups, file.Spec.Groups...) {
-		interval, err := group.interval()
-		if scalar(&group.Offset) != "" {
-			d.notes = append(d.notes, `the field "query_offset" is not modelled`)
-		}
-		for _, rule := range group.Rules {
-			if rule == nil {
-				continue
-			}
-			d.queries = append(d.queries, entry{
-				query:   &pb.Query{Text: strings.TrimSpace(scalar(&rule.Expr)), Language: pb.Language_LANGUAGE_PROMQL, IntervalMs: interval},
-				place:   fmt.Sprint("line ", cmp.Or(rule.Expr.Line, rule.Alert.Line, rule.Record.Line)),
-				problem: err,
-			})
+func (d *draft) readRuleFile(file document.Value) error {
+	for _, group := range file.Get("groups").Items {
+		if err := d.readRuleGroup(group); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-// interval is in milliseconds. As in Prometheus, zero means the default.
-func (g ruleGroup) interval() (uint32, error) {
-	parsed, err := model.ParseDuration(cmp.Or(strings.TrimSpace(scalar(&g.Interval)), "0"))
-	millis := cmp.Or(time.Duration(parsed), defaultRuleInterval).Milliseconds()
-	if err != nil || millis > math.MaxUint32 {
-		return 0, fmt.Errorf("its group's interval %q, on line %d, is not a duration of at most 49 days", scalar(&g.Interval), g.Interval.Line)
+func (d *draft) readRuleGroup(group document.Value) error {
+	rules := group.Get("rules")
+	if rules.Kind != document.List && rules.Kind != document.Null {
+		d.queries = append(d.queries, entry{place: lineOf(rules.Line), problem: errors.New("a group's rules must be a list")})
+		return nil
 	}
-	return uint32(millis), nil
+	interval, badInterval := groupDuration(group, "interval")
+	offset, badOffset := groupDuration(group, "query_offset")
+	problem := cmp.Or(badInterval, badOffset)
+	if kind := group.Word("type"); kind != "" && kind != "prometheus" { // vmalert has others
+		problem = fmt.Errorf("its group's type is %.80q, not prometheus", kind)
+	}
+	interval = d.intervalOr(interval, "a rule group with no interval") // as in Prometheus, zero means the default
+	for _, rule := range rules.Items {
+		for _, expr := range ruleQueries(rule) {
+			q := d.addQuery(pb.Language_LANGUAGE_PROMQL, expr.Word(), lineOf(cmp.Or(expr.Line, rule.Line)), interval, problem)
+			q.PhaseMs = millis((interval - offset%interval) % interval) // it asks about that much earlier
+		}
+	}
+	return nil
 }
 
-func scalar(node *yaml.Node) (text string) {
-	_ = node.Decode(&text) // null, a missing value and a list all leave it empty
-	return text
+// ruleQueries returns a rule's expr, which Prometheus's API calls its query. One of
+// Grafana's own alerts has several.
+func ruleQueries(rule document.Value) (exprs []document.Value) {
+	for _, query := range rule.Get("data").Items {
+		if query.Has("model", "expr") {
+			exprs = append(exprs, query.Get("model", "expr"))
+		}
+	}
+	switch {
+	case rule.Kind == document.Null || rule.Has("data"):
+		return exprs
+	case rule.Has("query") && !rule.Has("expr"):
+		return []document.Value{rule.Get("query")}
+	default:
+		return []document.Value{rule.Get("expr")}
+	}
+}
+
+// groupDuration takes a bare number for seconds, which is how the API gives it.
+func groupDuration(group document.Value, key string) (time.Duration, error) {
+	text := cmp.Or(group.Word(key), "0")
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		text = fmt.Sprintf("%.0fms", seconds*1000)
+	}
+	parsed, err := model.ParseDuration(text)
+	if err != nil || time.Duration(parsed).Milliseconds() > math.MaxUint32 {
+		return 0, fmt.Errorf("its group's %s %.80q, on line %d, is not a duration of at most 49 days", key, group.Word(key), group.Get(key).Line)
+	}
+	return time.Duration(parsed), nil
 }

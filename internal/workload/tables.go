@@ -7,10 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -69,19 +66,23 @@ func ParseTables(declarations []string) ([]*pb.Source, error) {
 }
 
 // tablesBeside reads the tables.json next to a workload, if there is one.
-func tablesBeside(workloadPath string) (tables []table, err error) {
+func tablesBeside(workloadPath string) (sources []*pb.Source, err error) {
 	path := filepath.Join(filepath.Dir(workloadPath), tablesFile)
 	text, err := jsonfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	var tables []table
 	if err == nil {
 		err = jsonfile.Decode(text, &tables)
+	}
+	if err == nil {
+		sources, err = tableSources(tables)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return tables, nil
+	return sources, nil
 }
 
 func tableSources(tables []table) (sources []*pb.Source, err error) {
@@ -92,7 +93,7 @@ func tableSources(tables []table) (sources []*pb.Source, err error) {
 		}
 		sources = append(sources, source)
 	}
-	return sources, checkSources(sources)
+	return sources, checkSources(sources, checkSource)
 }
 
 func (t table) source() (*pb.Source, error) {
@@ -118,7 +119,7 @@ func (t table) source() (*pb.Source, error) {
 	return source, nil
 }
 
-func tableOf(s *pb.Source, lost losses) table {
+func tableOf(s *pb.Source, lost *notes) table {
 	t := table{Name: s.GetName()}
 	for i, c := range s.GetColumns() {
 		kind, known := columnTypeNames[c.GetType()]
@@ -129,22 +130,4 @@ func tableOf(s *pb.Source, lost losses) table {
 		}
 	}
 	return t
-}
-
-// declare gives w, which is still being built, the tables' columns. It keeps the
-// facts that w already has for them.
-func declare(w *pb.Workload, tables []*pb.Source) {
-	for _, t := range tables {
-		t = proto.CloneOf(t)
-		facts := Source(w, t.GetName())
-		if facts == nil {
-			w.Sources = append(slices.Clip(w.Sources), t)
-			continue
-		}
-		for _, c := range t.GetColumns() {
-			known := Column(facts, c.GetName())
-			c.DistinctValues, c.NonNegative = known.GetDistinctValues(), known.GetNonNegative()
-		}
-		facts.Columns, facts.TimeColumn = t.GetColumns(), t.GetTimeColumn()
-	}
 }

@@ -15,7 +15,7 @@ import (
 const maxSpan = 100 * 365 * 24 * 60 * 60 * 1000
 
 // usable parses q, or says why no planner could be asked for it.
-func usable(q *pb.Query, w *pb.Workload) (lang.Query, error) {
+func usable(q *pb.Query, sources map[string]*pb.Source) (lang.Query, error) {
 	a, r := q.GetAccuracy(), q.GetRange()
 	switch {
 	case strings.TrimSpace(q.GetText()) == "":
@@ -30,20 +30,33 @@ func usable(q *pb.Query, w *pb.Workload) (lang.Query, error) {
 		return nil, errors.New("a range evaluation needs a step, and a span of at most a century")
 	}
 	tree, err := ParseQuery(q)
-	if err == nil && q.GetLanguage() == pb.Language_LANGUAGE_SQL {
-		err = checkTables(tree.Reads(), w)
+	switch {
+	case err != nil:
+		return nil, err
+	case q.GetLanguage() == pb.Language_LANGUAGE_SQL:
+		return tree, checkTables(tree.Reads(), sources)
+	default:
+		return tree, checkMetrics(tree.Reads(), sources)
 	}
-	return tree, err
+}
+
+func checkMetrics(reads []lang.Read, sources map[string]*pb.Source) error {
+	for _, read := range reads {
+		if isTable(sources[read.Source]) {
+			return fmt.Errorf("%q is declared as a table, and is no metric", read.Source)
+		}
+	}
+	return nil
 }
 
 func isFraction(x float64) bool { return x >= 0 && x < 1 }
 
-func checkTables(reads []lang.Read, w *pb.Workload) error {
+func checkTables(reads []lang.Read, sources map[string]*pb.Source) error {
 	var columns []*pb.Column
 	for _, read := range reads {
-		table := Source(w, read.Source)
+		table := sources[read.Source]
 		if !isTable(table) {
-			return fmt.Errorf("table %q is not declared; give it with --table or in a tables.json", read.Source)
+			return fmt.Errorf("table %q is not declared; give it with --table, in a tables.json, or by CREATE TABLE in a .sql file", read.Source)
 		}
 		columns = append(columns, table.GetColumns()...)
 	}
@@ -57,13 +70,13 @@ func checkTables(reads []lang.Read, w *pb.Workload) error {
 	return nil
 }
 
-func checkSources(sources []*pb.Source) error {
+func checkSources(sources []*pb.Source, check func(*pb.Source) error) error {
 	seen := map[string]bool{}
 	for i, s := range sources {
 		if s.GetName() == "" {
 			return fmt.Errorf("source %d has no name", i+1)
 		}
-		if err := checkSource(s); err != nil {
+		if err := check(s); err != nil {
 			return fmt.Errorf("source %q: %w", s.GetName(), err)
 		}
 		if seen[s.GetName()] {
@@ -74,10 +87,14 @@ func checkSources(sources []*pb.Source) error {
 	return nil
 }
 
-func checkSource(s *pb.Source) error {
+func checkRate(s *pb.Source) error {
 	if rate := s.GetRowsPerSecond(); !(rate >= 0 && rate <= math.MaxInt64) {
 		return fmt.Errorf("rows_per_second is %g", rate)
 	}
+	return nil
+}
+
+func checkSource(s *pb.Source) error {
 	var names []string
 	for _, c := range s.GetColumns() {
 		names = append(names, c.GetName())
@@ -91,5 +108,19 @@ func checkSource(s *pb.Source) error {
 	if time := s.GetTimeColumn(); time != "" && Column(s, time) == nil {
 		return fmt.Errorf("the time column %q is not one of its columns", time)
 	}
-	return nil
+	for _, key := range s.GetKeys() {
+		if !hasColumns(s, key.GetColumns()) {
+			return fmt.Errorf("the key %q is not of its columns", key.GetColumns())
+		}
+	}
+	for _, key := range s.GetForeignKeys() {
+		if !hasColumns(s, key.GetColumns()) || len(key.GetColumns()) != len(key.GetReferencedColumns()) {
+			return fmt.Errorf("the foreign key %q is not of its columns, or refers to another number of them", key.GetColumns())
+		}
+	}
+	return checkRate(s)
+}
+
+func hasColumns(s *pb.Source, names []string) bool {
+	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return Column(s, name) == nil })
 }

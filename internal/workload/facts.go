@@ -1,0 +1,140 @@
+package workload
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/planfuzz/planfuzz/internal/jsonfile"
+	"github.com/planfuzz/planfuzz/internal/workload/document"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// facts override what files state, and what is assumed where they do not.
+type facts struct {
+	path     string
+	Defaults defaults
+	// Labels counts the values of a label or column, in every source that has it.
+	Labels  map[string]uint32
+	Sources []jsonfile.Message[*pb.Source]
+	// everything is set if they describe a whole server, and not just the workload.
+	everything bool
+}
+
+// defaults stand for what nothing states. Zero means the stated default.
+type defaults struct {
+	IntervalMs       uint32 `json:"interval_ms"`
+	SeriesCount      uint32 `json:"series_count"`
+	SampleIntervalMs uint32 `json:"sample_interval_ms"`
+	DistinctValues   uint32 `json:"distinct_values"`
+	RowsPerSecond    uint32 `json:"rows_per_second"`
+	RowsHeld         uint64 `json:"rows_held"`
+}
+
+func (d defaults) orStated() defaults {
+	return defaults{
+		IntervalMs:       cmp.Or(d.IntervalMs, 60_000),
+		SeriesCount:      cmp.Or(d.SeriesCount, 10_000),
+		SampleIntervalMs: cmp.Or(d.SampleIntervalMs, 15_000),
+		DistinctValues:   cmp.Or(d.DistinctValues, 10),
+		RowsPerSecond:    cmp.Or(d.RowsPerSecond, 1000),
+		RowsHeld:         cmp.Or(d.RowsHeld, 1_000_000),
+	}
+}
+
+func (d defaults) sampleInterval() time.Duration {
+	return time.Duration(d.SampleIntervalMs) * time.Millisecond
+}
+
+func readFacts(path string) (f facts, err error) {
+	text, err := jsonfile.ReadText(path)
+	if err != nil {
+		return f, err
+	}
+	documents, err := new(document.Parser).Parse(path, text)
+	switch f.path = path; {
+	case err != nil || len(documents) == 0:
+		return f, err
+	case len(documents) > 1:
+		return f, errors.New("it must be one document")
+	case documents[0].Has("data", "seriesCountByMetricName"):
+		return f, f.readStatus(documents[0].Get("data"))
+	}
+	root := documents[0]
+	if err := cmp.Or(
+		checkVersion(root),
+		onlyKeys(root, "format_version", "defaults", "labels", "sources", "queries"),
+		onlyKeys(root.Get("defaults"), "interval_ms", "series_count", "sample_interval_ms", "distinct_values", "rows_per_second", "rows_held"),
+		jsonfile.Decode(nativeJSON(root), &f),
+	); err != nil {
+		return f, err
+	}
+	return f, checkSources(f.sources(), checkRate)
+}
+
+func onlyKeys(v document.Value, keys ...string) error {
+	for _, item := range v.Items {
+		if v.Kind == document.Map && !slices.Contains(keys, item.Key) {
+			return fmt.Errorf("line %d: unknown field %q", item.Line, item.Key)
+		}
+	}
+	return nil
+}
+
+// readStatus reads what Prometheus answers at /api/v1/status/tsdb.
+func (f *facts) readStatus(status document.Value) error {
+	f.Labels, f.everything = map[string]uint32{}, true
+	for list, add := range map[string]func(string, uint32){
+		"seriesCountByMetricName": func(name string, n uint32) {
+			f.Sources = append(f.Sources, jsonfile.Of(&pb.Source{Name: name, SeriesCount: n}))
+		},
+		"labelValueCountByLabelName": func(name string, n uint32) { f.Labels[name] = n },
+	} {
+		for _, item := range status.Get(list).Items {
+			n, err := strconv.ParseUint(item.Word("value"), 10, 32)
+			if err != nil {
+				return fmt.Errorf("line %d: %q is not a count", item.Line, item.Word("value"))
+			}
+			add(item.Word("name"), uint32(n))
+		}
+	}
+	return nil
+}
+
+func (f *facts) sources() (sources []*pb.Source) {
+	for _, s := range f.Sources {
+		sources = append(sources, s.Value)
+	}
+	return sources
+}
+
+func (f *facts) override(b *building) {
+	stated := byName(f.sources())
+	for _, s := range b.Sources {
+		if s.GetFixed() {
+			continue
+		}
+		for _, c := range s.GetColumns() {
+			c.DistinctValues = cmp.Or(f.Labels[c.GetName()], c.GetDistinctValues())
+		}
+		if over := stated[s.GetName()]; over != nil {
+			b.put(overlay(s, over))
+		}
+	}
+}
+
+// noteUnused shows up a misspelt name.
+func (f *facts) noteUnused(workloads []Parsed, into *notes) {
+	used := map[string]bool{}
+	for _, w := range workloads {
+		for _, s := range w.GetSources() {
+			used[s.GetName()] = true
+		}
+	}
+	for _, s := range f.sources() {
+		into.addIf(!f.everything && !used[s.GetName()], "no query reads these sources of "+f.path, s.GetName())
+	}
+}
