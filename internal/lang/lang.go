@@ -58,8 +58,9 @@ type Query interface {
 // A Relational query is one whose language has joins, keys and named subqueries.
 type Relational interface {
 	// Identities applies, once each, every identity that the tables' facts allow, or
-	// just the named one. choice picks among the places where one fits.
-	Identities(tables []*pb.Source, only string, choice uint64) []Equivalent
+	// just the named one. choice picks among the places where one fits. base is the
+	// query as they spell it, so that each differs from it by its identity alone.
+	Identities(tables []*pb.Source, only string, choice uint64) (base string, equivalents []Equivalent)
 	// ShareSites spells one statement that answers all of some edits of one site: as
 	// it would plainly be written, and with their common work done once.
 	ShareSites(sites []Site) (Sharing, bool)

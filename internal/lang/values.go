@@ -37,7 +37,8 @@ func NewK(r *rand.Rand) int { return Pick(r, 3, 5, 10, 50) }
 // group by, and to filter by value.
 func KeyColumns(source *pb.Source) []*pb.Column {
 	return slices.DeleteFunc(slices.Clone(source.GetColumns()), func(c *pb.Column) bool {
-		return c.GetType() == pb.ColumnType_COLUMN_TYPE_TIMESTAMP || c.GetType() == pb.ColumnType_COLUMN_TYPE_FLOAT
+		return c.GetType() == pb.ColumnType_COLUMN_TYPE_TIMESTAMP || c.GetType() == pb.ColumnType_COLUMN_TYPE_FLOAT ||
+			c.GetType() == pb.ColumnType_COLUMN_TYPE_OTHER && len(c.GetValues()) == 0
 	})
 }
 

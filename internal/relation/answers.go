@@ -21,7 +21,7 @@ func (t target) agreeing(c *Check) (pairs []Pair) {
 	for i, q := range t.Queries {
 		pair := Pair{slices.Index(c.Base.GetQueries(), q), slices.Index(c.Related.GetQueries(), q)}
 		if i == t.index && c.Relation.respells {
-			pair.Related = i
+			pair = Pair{i, i}
 		}
 		if pair.Base >= 0 && pair.Related >= 0 && workload.IsExact(q.GetAccuracy()) && t.Trees[i].HasOneAnswer() {
 			pairs = append(pairs, pair)

@@ -21,16 +21,25 @@ var equivalentRewrite = &Relation{
 	likely:   true,
 	respells: true,
 	change:   func(t target) *Check { return t.rewritten(t.Trees[t.index].Rewrites()) },
-	each: func(t target, only string) (checks []*Check) {
-		if tree, ok := t.Trees[t.index].(lang.Relational); ok {
-			for _, e := range tree.Identities(t.Sources, only, t.choice) {
-				check := t.changed(workload.Respell(t.query, e.Text))
-				check.Variant, check.Identity = e.Name, e.Identity
-				checks = append(checks, check)
-			}
-		}
-		return checks
-	},
+	each:     identities,
+}
+
+func identities(t target, only string) (checks []*Check) {
+	tree, ok := t.Trees[t.index].(lang.Relational)
+	if !ok {
+		return nil
+	}
+	text, equivalents := tree.Identities(t.Sources, only, t.choice)
+	base := t.Workload
+	if text != t.query.GetText() {
+		base = workload.Replace(base, t.index, workload.Respell(t.query, text))
+	}
+	for _, e := range equivalents {
+		check := t.changed(workload.Respell(t.query, e.Text))
+		check.Base, check.Variant, check.Identity = base, e.Name, e.Identity
+		checks = append(checks, check)
+	}
+	return checks
 }
 
 // rewritten picks a kind of rewrite first, which shrinking then keeps to.

@@ -10,7 +10,7 @@ import (
 // there a reuse relation poses
 //
 //	base:    q UNION ALL q′
-//	related: WITH shared AS (q) SELECT … FROM shared UNION ALL SELECT … FROM shared
+//	related: WITH w AS (q) SELECT … FROM w UNION ALL SELECT … FROM w
 //
 // and the second must not be the cheaper.
 

@@ -45,7 +45,7 @@ func (q *query) readBlock(stmt *pg.SelectStmt) *block {
 	b.list, b.from, b.where = clause(pg.Token_SELECT), clause(pg.Token_FROM), clause(pg.Token_WHERE)
 	b.group, b.having, b.sorted = clause(pg.Token_GROUP_P), clause(pg.Token_HAVING), clause(pg.Token_ORDER)
 	b.span = span{first - 1, b.having.end}
-	if stmt == q.tree {
+	if stmt == q.stmt {
 		b.end = len(q.tokens)
 	}
 

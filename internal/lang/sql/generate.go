@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/compose"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -42,7 +44,7 @@ func (Language) CanQuery(source *pb.Source) bool {
 
 // Trivial counts a table's rows.
 func (Language) Trivial(source *pb.Source) string {
-	return "SELECT count(*) FROM " + identifier(source.GetName())
+	return "SELECT count(*) FROM " + tree.Identifier(source.GetName())
 }
 
 type generator struct {
@@ -51,13 +53,16 @@ type generator struct {
 	table *pb.Source
 }
 
-// Generate writes an aggregate over one table.
+// Generate writes an aggregate over one table or, mostly if it may, any SELECT.
 func (Language) Generate(r *rand.Rand, sources []*pb.Source, features lang.Features) string {
+	if features&lang.GeneralSQL != 0 && r.IntN(10) > 0 {
+		return compose.Statement(r, sources, features).String()
+	}
 	g := generator{r, features, lang.Pick(r, sources...)}
 	var keys []string
 	if g.Has(lang.Grouping) {
 		for _, c := range lang.Some(r, lang.Pick(r, 0, 1, 1, 2, 2, 3), lang.KeyColumns(g.table)) {
-			keys = append(keys, identifier(c.GetName()))
+			keys = append(keys, tree.Identifier(c.GetName()))
 		}
 	}
 	measure := g.aggregate()
@@ -68,7 +73,7 @@ func (Language) Generate(r *rand.Rand, sources []*pb.Source, features lang.Featu
 	case g.Roll(r, lang.Arithmetic, 0.1):
 		targets[len(keys)] += lang.Pick(r, " * 100", " / 60.0")
 	}
-	text := statement(targets, "FROM "+identifier(g.table.GetName()), g.conditions(), keys)
+	text := statement(targets, "FROM "+tree.Identifier(g.table.GetName()), g.conditions(), keys)
 	if g.Roll(r, lang.Having, 0.12) {
 		text += " HAVING " + lang.Pick(r, measure, "count(*)") + " > 10"
 	}
@@ -83,7 +88,7 @@ func (g generator) column(types ...pb.ColumnType) string {
 	for _, t := range types {
 		columns := slices.DeleteFunc(slices.Clone(g.table.GetColumns()), func(c *pb.Column) bool { return c.GetType() != t })
 		if len(columns) > 0 {
-			return identifier(lang.Pick(g.r, columns...).GetName())
+			return tree.Identifier(lang.Pick(g.r, columns...).GetName())
 		}
 	}
 	return ""
@@ -105,7 +110,7 @@ func (g generator) aggregate() string {
 
 func (g generator) conditions() (conditions []string) {
 	if g.table.GetTimeColumn() != "" {
-		ts, window := identifier(g.table.GetTimeColumn()), lang.NewWindow(g.r, g.Features)
+		ts, window := tree.Identifier(g.table.GetTimeColumn()), lang.NewWindow(g.r, g.Features)
 		if g.Roll(g.r, lang.Offsets, 0.05) {
 			offset := lang.NewWindow(g.r, 0)
 			conditions, window = []string{ts + " <= now() - " + interval(offset)}, window+offset
@@ -119,9 +124,9 @@ func (g generator) conditions() (conditions []string) {
 		case g.Roll(g.r, lang.ListFilter, 0.25):
 			conditions = append(conditions, condition(lang.OneOf(c, values...)))
 		case g.Roll(g.r, lang.NotEqualFilter, 0.2):
-			conditions = append(conditions, identifier(c.GetName())+" <> "+literals(one))
-		case !one.Numeric && g.Roll(g.r, lang.PatternFilter, 0.15):
-			conditions = append(conditions, identifier(c.GetName())+" LIKE "+strings.TrimSuffix(literals(one), "'")+"%'")
+			conditions = append(conditions, tree.Identifier(c.GetName())+" <> "+literals(one))
+		case c.GetType() == pb.ColumnType_COLUMN_TYPE_STRING && g.Roll(g.r, lang.PatternFilter, 0.15):
+			conditions = append(conditions, tree.Identifier(c.GetName())+" LIKE "+strings.TrimSuffix(literals(one), "'")+"%'")
 		case g.Has(lang.EqualFilter):
 			conditions = append(conditions, condition(one))
 		}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 	"github.com/planfuzz/planfuzz/internal/parse"
 )
 
@@ -31,7 +32,7 @@ func namesIn(stmt *pg.SelectStmt) (n names) {
 			n.defined = append(n.defined, name.GetString_().GetSval())
 		}
 	}
-	visit(stmt, func(m proto.Message) bool {
+	parse.VisitSQL(stmt, func(m proto.Message) bool {
 		switch m := m.(type) {
 		case *pg.ColumnRef:
 			n.columns = append(n.columns, m)
@@ -103,9 +104,9 @@ func (q *query) Rename(to lang.Renaming) (string, bool) {
 		case name == "":
 			continue
 		case q.text[q.tokens[at].GetEnd()-1] == '"': // quotes may be all that parts it from its neighbours
-			name = quote(name)
+			name = tree.Quote(name)
 		default:
-			name = identifier(name)
+			name = tree.Identifier(name)
 		}
 		b.WriteString(q.text[done:start] + name)
 		done = q.tokens[at].GetEnd()

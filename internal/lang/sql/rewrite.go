@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 )
 
 // A rewrite spells the query with one site written in another way, or returns ""
@@ -101,7 +102,7 @@ func equalityAsList(f lang.Filter) string {
 	if len(f.Values) > 1 {
 		return ""
 	}
-	return identifier(f.Label) + " IN (" + literals(f) + ")"
+	return tree.Identifier(f.Label) + " IN (" + literals(f) + ")"
 }
 
 // listAsDisjunction: a IN (1, 2) is (a = 1 OR a = 2).
@@ -118,7 +119,7 @@ func listAsDisjunction(f lang.Filter) string {
 
 // listAsDoubleNegation: a IN (1, 2) is NOT (a NOT IN (1, 2)). A NULL fails both.
 func listAsDoubleNegation(f lang.Filter) string {
-	return "NOT (" + identifier(f.Label) + " NOT IN (" + literals(f) + "))"
+	return "NOT (" + tree.Identifier(f.Label) + " NOT IN (" + literals(f) + "))"
 }
 
 // filterAsHaving: WHERE a = 1 GROUP BY a is GROUP BY a HAVING a = 1.

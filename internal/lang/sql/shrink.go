@@ -7,12 +7,13 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 )
 
 func (q *query) Simpler() (simpler []string) {
 	b := q.top
-	if b == nil {
-		return nil
+	if !q.isSimple() {
+		return q.simplerTrees()
 	}
 	for _, clause := range []span{{b.sorted.start, b.end}, {b.sorted.end, b.end}, b.having} {
 		if !clause.empty() {
@@ -23,8 +24,29 @@ func (q *query) Simpler() (simpler []string) {
 		simpler = append(simpler, q.replace(span{b.conditions[i-1].end, b.conditions[i].end}, ""))
 	}
 	for _, site := range q.sites {
-		if s, ok := site.Syntax.(*syntax); ok && s.block == b {
-			simpler = append(simpler, s.simpler()...)
+		if q.isOnTop(site) {
+			simpler = append(simpler, site.Syntax.(*syntax).simpler()...)
+		}
+	}
+	return simpler
+}
+
+// isSimple reports whether the statement only aggregates one table under a
+// conjunction of tests, so that edits of its sites can make it as small as it can be.
+func (q *query) isSimple() bool {
+	return q.top != nil && len(q.names.tables) == 1 && len(q.names.ctes) == 0 && !q.names.hasSubquery &&
+		slices.ContainsFunc(q.sites, q.isOnTop) && !slices.ContainsFunc(q.top.conditions, func(p piece) bool { return p.node.GetBoolExpr() != nil })
+}
+
+func (q *query) isOnTop(site lang.Site) bool {
+	s, ok := site.Syntax.(*syntax)
+	return ok && s.block == q.top
+}
+
+func (q *query) simplerTrees() (simpler []string) {
+	if q.tree() != nil {
+		for _, smaller := range tree.Simpler(q.tree()) {
+			simpler = append(simpler, smaller.String())
 		}
 	}
 	return simpler

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 	"github.com/planfuzz/planfuzz/internal/parse"
 )
 
@@ -41,7 +42,7 @@ func (q *query) findSites(stmt *pg.SelectStmt) {
 		return
 	}
 	if b := q.readBlock(stmt); b != nil {
-		if stmt == q.tree {
+		if stmt == q.stmt {
 			q.top = b
 		}
 		q.sites = append(q.sites, q.sitesOf(b)...)
@@ -89,7 +90,7 @@ func aggregatesIn(expr *pg.Node) (calls []*pg.FuncCall) {
 	case isAggregate(call):
 		return []*pg.FuncCall{call}
 	}
-	visit(expr, func(m proto.Message) bool {
+	parse.VisitSQL(expr, func(m proto.Message) bool {
 		call, _ := m.(*pg.FuncCall)
 		if isAggregate(call) {
 			calls = append(calls, call)
@@ -136,7 +137,7 @@ func (s *syntax) readConditions() {
 	cond := onTime[0].node.GetAExpr()
 	column, op := columnName(cond.GetLexpr()), parse.LastName(cond.GetName())
 	if ago, _ := parse.Ago(cond.GetRexpr()); len(onTime) == 1 && ago > 0 && column != "" && (op == ">" || op == ">=") {
-		s.original.Window, s.window, s.windowPrefix = ago, spelled[0], identifier(column)+" "+op+" now() - "
+		s.original.Window, s.window, s.windowPrefix = ago, spelled[0], tree.Identifier(column)+" "+op+" now() - "
 		return
 	}
 	// Any other bounds on time are one filter: they make sense only together.
@@ -225,9 +226,9 @@ type limit struct {
 }
 
 func (q *query) findTopK() {
-	count := q.tree.GetLimitCount().GetAConst()
-	plain := q.tree.GetLimitOffset() == nil && q.tree.GetLimitOption() == pg.LimitOption_LIMIT_OPTION_COUNT
-	if k := count.GetIval().GetIval(); k > 0 && plain && count.GetLocation() >= 0 && len(q.tree.GetSortClause()) > 0 {
+	count := q.stmt.GetLimitCount().GetAConst()
+	plain := q.stmt.GetLimitOffset() == nil && q.stmt.GetLimitOption() == pg.LimitOption_LIMIT_OPTION_COUNT
+	if k := count.GetIval().GetIval(); k > 0 && plain && count.GetLocation() >= 0 && len(q.stmt.GetSortClause()) > 0 {
 		at := q.tokenAt(count.GetLocation())
 		q.sites = append(q.sites, lang.Site{Stat: lang.TopK, K: int(k), Syntax: limit{q, span{at, at + 1}}})
 	}

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 	"github.com/planfuzz/planfuzz/internal/parse"
 )
 
@@ -43,7 +43,7 @@ func (s *syntax) InPlace(site lang.Site) string {
 	}
 	for _, key := range site.Keys {
 		if !s.original.GroupsBy(key) {
-			targets = append(targets, identifier(key))
+			targets = append(targets, tree.Identifier(key))
 		}
 	}
 	rest, fits := s.afterGrouping(dropped, moved)
@@ -82,7 +82,7 @@ func mentions(expr *pg.Node, columns []string) (found bool) {
 	if expr == nil || len(columns) == 0 {
 		return false
 	}
-	visit(expr, func(m proto.Message) bool {
+	parse.VisitSQL(expr, func(m proto.Message) bool {
 		ref, _ := m.(*pg.ColumnRef)
 		call, _ := m.(*pg.FuncCall)
 		found = found || slices.Contains(columns, parse.LastName(ref.GetFields()))
@@ -121,7 +121,7 @@ func statement(targets []string, from string, conditions, keys []string) string 
 func (s *syntax) keys(site lang.Site) []string {
 	keys := slices.Clone(s.fixedKeys)
 	for _, key := range site.Keys {
-		keys = append(keys, identifier(key))
+		keys = append(keys, tree.Identifier(key))
 	}
 	return keys
 }
@@ -160,18 +160,16 @@ func condition(f lang.Filter) string {
 	case f.Text != "":
 		return f.Text
 	case len(f.Values) == 1:
-		return identifier(f.Label) + " = " + literals(f)
+		return tree.Identifier(f.Label) + " = " + literals(f)
 	default:
-		return identifier(f.Label) + " IN (" + literals(f) + ")"
+		return tree.Identifier(f.Label) + " IN (" + literals(f) + ")"
 	}
 }
 
 func literals(f lang.Filter) string {
 	spelled := slices.Clone(f.Values)
 	for i, v := range spelled {
-		if !f.Numeric || strings.Trim(v, "-.0123456789") != "" {
-			spelled[i] = "'" + strings.ReplaceAll(v, "'", "''") + "'"
-		}
+		spelled[i] = tree.Literal(v, f.Numeric)
 	}
 	return strings.Join(spelled, ", ")
 }
@@ -191,22 +189,3 @@ func interval(d time.Duration) string {
 		return fmt.Sprintf("INTERVAL '%d milliseconds'", d/time.Millisecond)
 	}
 }
-
-// identifiers remembers what the scanner said of each name.
-var identifiers sync.Map
-
-// identifier quotes name unless it reads as itself without.
-func identifier(name string) string {
-	if known, ok := identifiers.Load(name); ok {
-		return known.(string)
-	}
-	spelled := quote(name)
-	if tokens, _ := parse.SQLTokens(name); len(tokens) == 1 && strings.Trim(name, "_abcdefghijklmnopqrstuvwxyz0123456789") == "" &&
-		(tokens[0].GetToken() == pg.Token_IDENT || tokens[0].GetKeywordKind() == pg.KeywordKind_UNRESERVED_KEYWORD) {
-		spelled = name
-	}
-	identifiers.Store(name, spelled)
-	return spelled
-}
-
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

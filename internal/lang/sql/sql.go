@@ -1,19 +1,21 @@
 // Package sql finds, edits, generates and shrinks SQL queries.
 //
-// The parse tree says what a query means, and its tokens say where each part is.
-// Edits are spliced into the query's own text. Printing the tree would be slower,
-// and would turn INTERVAL '5' MINUTE into a spelling that only PostgreSQL reads.
+// The parse tree says what a query means, and its tokens say where each part is. An
+// edit of a site is spliced into the query's own text, so that INTERVAL '5' MINUTE
+// does not become a spelling that only PostgreSQL reads. Statements with joins and
+// subqueries are written, rewritten and shrunk as trees: see the subpackages.
 package sql
 
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/identity"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 	"github.com/planfuzz/planfuzz/internal/parse"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -23,17 +25,19 @@ type Language struct{}
 
 type query struct {
 	text   string
-	tree   *pg.SelectStmt
+	stmt   *pg.SelectStmt
 	tokens []*pg.ScanToken
 	names  names
 	// top is nil unless the statement is one plain SELECT.
 	top   *block
 	sites []lang.Site
+	// tree is read when it is first needed. It is nil if it cannot be.
+	tree func() *tree.Query
 }
 
 // Parse reads one SELECT statement.
 func (Language) Parse(text string) (lang.Query, error) {
-	tree, err := parse.SQL(text)
+	stmt, err := parse.SQL(text)
 	if err != nil {
 		return nil, err
 	}
@@ -42,16 +46,22 @@ func (Language) Parse(text string) (lang.Query, error) {
 		return nil, err
 	}
 	tokens = slices.DeleteFunc(tokens, func(t *pg.ScanToken) bool { return t.GetToken() == pg.Token_ASCII_59 })
-	q := &query{text: text, tree: tree, tokens: tokens, names: namesIn(tree)}
+	q := &query{text: text, stmt: stmt, tokens: tokens, names: namesIn(stmt)}
+	q.tree = sync.OnceValue(func() *tree.Query { return tree.Read(stmt) })
 	q.findTopK()
-	q.findSites(tree)
+	q.findSites(stmt)
 	return q, nil
 }
 
 func (q *query) Sites() []lang.Site { return q.sites }
 
-func (q *query) HasOneAnswer() bool {
-	return q.top != nil && q.top.end == q.top.having.end && !q.names.hasSubquery
+func (q *query) HasOneAnswer() bool { return q.tree() != nil && q.tree().HasOneAnswer() }
+
+func (q *query) Identities(tables []*pb.Source, only string, choice uint64) (string, []lang.Equivalent) {
+	if q.tree() == nil {
+		return "", nil
+	}
+	return identity.Apply(q.tree(), tables, only, choice)
 }
 
 func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
@@ -80,24 +90,4 @@ func (q *query) Wrap(operator pb.Operator, k int) (string, bool) {
 // ranked spells the k rows of a statement that have the most in one column.
 func ranked(statement string, column, k int) string {
 	return fmt.Sprintf("%s ORDER BY %d DESC LIMIT %d", statement, column, k)
-}
-
-// visit calls f for each message in a tree, and goes below those for which it
-// returns true.
-func visit(tree proto.Message, f func(proto.Message) bool) {
-	if !f(tree) {
-		return
-	}
-	tree.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				visit(value.List().Get(i).Message().Interface(), f)
-			}
-		default:
-			visit(value.Message().Interface(), f)
-		}
-		return true
-	})
 }
