@@ -1555,7 +1555,9 @@ type Plan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Nodes []*PlanNode            `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// For each query, the index of the node that answers it.
-	Roots         []uint32 `protobuf:"varint,2,rep,packed,name=roots,proto3" json:"roots,omitempty"`
+	Roots []uint32 `protobuf:"varint,2,rep,packed,name=roots,proto3" json:"roots,omitempty"`
+	// For a planner that has no DAG to give: the plan as it prints it.
+	Text          string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1602,6 +1604,13 @@ func (x *Plan) GetRoots() []uint32 {
 		return x.Roots
 	}
 	return nil
+}
+
+func (x *Plan) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
 }
 
 type PlanNode struct {
@@ -1789,10 +1798,11 @@ const file_planfuzz_v1_planner_proto_rawDesc = "" +
 	"\x05setup\x18\x02 \x01(\tR\x05setup\x12\x12\n" +
 	"\x04body\x18\x03 \x01(\tR\x04body\x12\x1a\n" +
 	"\bteardown\x18\x04 \x01(\tR\bteardown\x12\x18\n" +
-	"\acommand\x18\x05 \x03(\tR\acommand\"I\n" +
+	"\acommand\x18\x05 \x03(\tR\acommand\"]\n" +
 	"\x04Plan\x12+\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x15.planfuzz.v1.PlanNodeR\x05nodes\x12\x14\n" +
-	"\x05roots\x18\x02 \x03(\rR\x05roots\"\x80\x01\n" +
+	"\x05roots\x18\x02 \x03(\rR\x05roots\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\"\x80\x01\n" +
 	"\bPlanNode\x12\x1a\n" +
 	"\boperator\x18\x01 \x01(\tR\boperator\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x12\n" +
