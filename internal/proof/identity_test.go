@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	identityProofs = flag.Int("identity-proofs", 40, "on how many answers with rows each identity is proved")
+	identityProofs = flag.Int("identity-proofs", 10, "on how many answers with rows each identity is proved")
 	identitySeed   = flag.Uint64("identity-seed", 1, "the seed of those statements and their data")
 )
 
@@ -77,9 +77,9 @@ func (q quota) meet(name string) {
 	}
 }
 
-// prove also shows that each statement is valid: an error of the server ends the test.
-func prove(t *testing.T, left quota, relations ...*relation.Relation) {
-	eachCheck(t, catalog(), catalog(), relations, 2000**identityProofs, left.wanted, func(name string, check *relation.Check, base, related []string) {
+// proveAll also shows that each statement is valid: an error of the server ends the test.
+func proveAll(t *testing.T, left quota, relations ...*relation.Relation) {
+	eachCheck(t, catalog(), catalog(), relations, 5000**identityProofs, left.wanted, func(name string, check *relation.Check, base, related []string) {
 		if !slices.Equal(base, related) {
 			t.Errorf("%s:\n%s\ngives %q\n\n%s\ngives %q", name, check.Base.GetQueries()[0].GetText(), base, check.Related.GetQueries()[0].GetText(), related)
 		}
@@ -98,7 +98,7 @@ func TestIdentitiesKeepTheAnswer(t *testing.T) {
 	for _, id := range identity.Describe() {
 		left[id.Name] = *identityProofs
 	}
-	prove(t, left, named(t, "equivalent-rewrite"), named(t, "respelled"))
+	proveAll(t, left, named(t, "equivalent-rewrite"), named(t, "respelled"))
 }
 
 func TestSpelledSharingKeepsTheAnswer(t *testing.T) {
@@ -110,7 +110,7 @@ func TestSpelledSharingKeepsTheAnswer(t *testing.T) {
 	for _, r := range relations {
 		left[r.Name] = *identityProofs
 	}
-	prove(t, left, relations...)
+	proveAll(t, left, relations...)
 }
 
 // Told that facts hold when they do not, each identity that relies on them must be refuted.

@@ -151,13 +151,17 @@ func (c *composer) from(w want) scope {
 	if c.depth > 0 {
 		joins = lang.Pick(c.r, 0, 0, 0, 0, 0, 1)
 	}
-	if s.From[0].Table == c.sharedName && c.depth == 0 {
+	if c.sharedName != "" && s.From[0].Table == c.sharedName && c.depth == 0 && c.Has(lang.Joins) { // a WITH is there to be used twice
 		c.join(&s, []link{{s.items[0][:1], w.table, w.names[:1], false}})
 	}
 	for ; joins > 0 && c.Has(lang.Joins); joins-- {
 		c.join(&s, slices.DeleteFunc(c.links(lang.Pick(c.r, s.items...)), func(l link) bool { return l.many }))
 	}
-	for range lang.Pick(c.r, 0, 1, 1, 1, 2) {
+	filters := lang.Pick(c.r, 0, 1, 1, 1, 2)
+	if s.From[0].Query != nil {
+		filters = max(filters, 1)
+	}
+	for range filters {
 		s.Where = append(s.Where, c.predicate(s))
 	}
 	return s

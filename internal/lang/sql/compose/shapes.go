@@ -23,7 +23,7 @@ func (c *composer) shape(s scope, w want) result {
 		for range lang.Pick(c.r, 1, 1, 2) {
 			columns = append(columns, c.aggregate(s))
 		}
-	case c.roll(lang.WindowFunctions, 0.15):
+	case c.roll(lang.WindowFunctions, 0.12+0.33*float64(min(c.depth, 1))): // a subquery is the only way to filter on one
 		columns = c.more(s, columns, 1)
 		columns = append(columns, c.window(s, columns[0]))
 	default:
