@@ -35,7 +35,9 @@ func (p *Planner) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2
 		requests, wire := make([]request, len(tasks)), []byte(nil)
 		for i, task := range tasks {
 			requests[i] = p.requestFor(task)
-			wire = requests[i].appendTo(wire)
+			for _, text := range requests[i].messages() {
+				wire = appendQuery(wire, text)
+			}
 		}
 		line, err := p.send(ctx, wire)
 		if err != nil {
@@ -67,10 +69,10 @@ func (p *Planner) requestFor(task *pb.PlanTask) request {
 	return request{side: s, explain: task.GetOptions().GetExplain()}
 }
 
-// appendTo appends the request's messages. A message is a transaction of its own, and
+// messages returns what to send for the request. A message is a transaction of its own, and
 // read-only by default. A query is the last thing in its message, so that an open quote
 // or comment in it swallows nothing.
-func (r *request) appendTo(wire []byte) []byte {
+func (r *request) messages() (texts []string) {
 	// With no options in parentheses, a query that began with ANALYZE would be one.
 	head := r.switchRules() + "EXPLAIN (COSTS) "
 	if r.explain {
@@ -78,12 +80,12 @@ func (r *request) appendTo(wire []byte) []byte {
 	}
 	for _, query := range r.queries {
 		if len(r.spares) == 0 {
-			wire = appendQuery(wire, head+query)
+			texts = append(texts, head+query)
 		} else {
-			wire = appendQuery(appendQuery(wire, "BEGIN READ WRITE;\n"+r.revealSpares()+head+query), "ROLLBACK")
+			texts = append(texts, "BEGIN READ WRITE;\n"+r.revealSpares()+head+query, "ROLLBACK")
 		}
 	}
-	return wire
+	return texts
 }
 
 func (p *Planner) receive(line *pipeline, r *request) (*pb.Reply, error) {

@@ -17,6 +17,12 @@ import (
 
 	"github.com/planfuzz/planfuzz/internal/adapter/postgres/cluster"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+	"github.com/planfuzz/planfuzz/sdk"
+)
+
+var (
+	_ sdk.BatchPlanner = (*Planner)(nil)
+	_ sdk.Measurer     = (*Planner)(nil)
 )
 
 // Config says which server to use, and how.

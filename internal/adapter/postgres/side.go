@@ -57,12 +57,17 @@ func (s side) switchRules() string {
 // revealSpares is the statements that reveal the side's indexes in a transaction that
 // can write, and then make it read-only.
 func (s side) revealSpares() string {
-	var text strings.Builder
-	for _, spare := range s.spares {
-		// Another call may have it, for as long as it takes to execute a query.
-		text.WriteString("SET LOCAL lock_timeout = 0; SELECT reveal('" + spareName(spare) + "');\n")
+	if len(s.spares) == 0 {
+		return "SET TRANSACTION READ ONLY;\n"
 	}
-	return text.String() + "SET TRANSACTION READ ONLY;\n"
+	calls := make([]string, len(s.spares))
+	for i, spare := range s.spares {
+		calls[i] = "reveal('" + spareName(spare) + "')"
+	}
+	// Another call may have an index while it executes a query. Waiting for that must not
+	// count against this one.
+	return "SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0; SELECT " + strings.Join(calls, ", ") +
+		"; SET LOCAL statement_timeout = DEFAULT; SET TRANSACTION READ ONLY;\n"
 }
 
 func unsupported(err error) *pb.Reply {

@@ -15,7 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sys/unix"
 
 	"github.com/planfuzz/planfuzz/internal/scratch"
@@ -65,10 +64,11 @@ func Start(ctx context.Context, bin string) (c *Cluster, err error) {
 	return c, nil
 }
 
-// DSN is the connection string for a role. None needs a password.
+// DSN is the connection string for a role. None needs a password. It overrides what the
+// environment may say about the user's other servers.
 func (c *Cluster) DSN(role string) string {
 	dir := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(c.dir.Path)
-	return "host='" + dir + "' port=5432 dbname=postgres user=" + role + " sslmode=disable target_session_attrs=any options=''"
+	return "host='" + dir + "' port=5432 dbname=postgres user=" + role + " sslmode=disable channel_binding=disable target_session_attrs=any options=''"
 }
 
 // LastWords is the end of the log of a server that has failed. The server exits if
@@ -113,11 +113,7 @@ func (c *Cluster) start(ctx context.Context) error {
 	if err := c.launch(log); err != nil {
 		return err
 	}
-	if err := c.await(ctx); err != nil {
-		return fmt.Errorf("%w: %s", err, c.log())
-	}
-	c.releaseSegment()
-	return nil
+	return c.await(ctx)
 }
 
 // command runs in a session of its own, out of reach of a signal to our group.
@@ -158,31 +154,30 @@ func (c *Cluster) launch(log *os.File) error {
 	return nil
 }
 
+// await returns when the server's lock file says that it is ready, as pg_ctl does.
 func (c *Cluster) await(ctx context.Context) error {
+	const segmentLine, statusLine = 6, 7
 	for {
-		conn, err := pgconn.Connect(ctx, c.DSN(Superuser))
-		if err == nil {
-			return conn.Close(ctx)
+		text, _ := os.ReadFile(filepath.Join(c.dir.Path, "data", "postmaster.pid")) // it may not be there yet
+		if lines := strings.Split(string(text), "\n"); len(lines) > statusLine && strings.TrimSpace(lines[statusLine]) == "ready" {
+			releaseSegment(lines[segmentLine])
+			return nil
 		}
 		select {
 		case <-c.exited:
-			return errors.New("the server would not start")
+			return fmt.Errorf("the server would not start: %s", c.log())
 		case <-ctx.Done():
-			return err
-		case <-time.After(10 * time.Millisecond):
+			return ctx.Err()
+		case <-time.After(5 * time.Millisecond):
 		}
 	}
 }
 
 // releaseSegment has the kernel destroy the server's System V segment once its last
 // process is gone. A server that is killed cannot remove it itself.
-func (c *Cluster) releaseSegment() {
-	const segmentLine = 6 // of postmaster.pid, from 0: the segment's key and its id
-	text, _ := os.ReadFile(filepath.Join(c.dir.Path, "data", "postmaster.pid"))
-	if lines := strings.Split(string(text), "\n"); len(lines) > segmentLine {
-		var key, id int
-		if _, err := fmt.Sscan(lines[segmentLine], &key, &id); err == nil {
-			_, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil) // if this fails, a clean shutdown still removes it
-		}
+func releaseSegment(keyAndID string) {
+	var key, id int
+	if _, err := fmt.Sscan(keyAndID, &key, &id); err == nil {
+		_, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil) // if this fails, a clean shutdown still removes it
 	}
 }
