@@ -53,13 +53,20 @@ func (b *builder) column(site lang.Site) *pb.Column {
 }
 
 func (b *builder) editFilters(site lang.Site) lang.Site {
-	switch column := b.column(site); {
-	case len(site.Filters) > 0 && b.r.IntN(3) == 0:
+	if len(site.Filters) > 0 && b.r.IntN(3) == 0 {
 		return site.WithoutFilter(b.r.IntN(len(site.Filters)))
-	case column != nil && b.Roll(b.r, lang.ListFilter, 0.3):
-		return site.Select(lang.OneOf(column, lang.Some(b.r, 2+b.r.IntN(2), lang.Values(column))...))
-	case column != nil && b.Has(lang.EqualFilter):
-		return site.Select(lang.OneOf(column, lang.Pick(b.r, lang.Values(column)...)))
+	}
+	column := b.column(site)
+	if column == nil {
+		return site
+	}
+	// A new list takes the place of the old ones, but must not contradict the other filters.
+	values := slices.DeleteFunc(lang.Values(column), func(v string) bool { return !site.Select(lang.OneOf(column, v)).Allows(column.GetName(), v) })
+	switch {
+	case len(values) > 0 && b.Roll(b.r, lang.ListFilter, 0.3):
+		return site.Select(lang.OneOf(column, lang.Some(b.r, 2+b.r.IntN(2), values)...))
+	case len(values) > 0 && b.Has(lang.EqualFilter):
+		return site.Select(lang.OneOf(column, lang.Pick(b.r, values...)))
 	}
 	return site
 }

@@ -3,6 +3,7 @@ package promql
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,17 +55,20 @@ type generator struct {
 	source *pb.Source
 	// labels leaves out le.
 	labels []*pb.Column
+	// scope is the matchers that every selector starts with.
+	scope []lang.Filter
 }
 
 // Generate writes a site, and sometimes operators around it.
 func (Language) Generate(r *rand.Rand, sources []*pb.Source, features lang.Features) string {
-	g := over(r, features, lang.Pick(r, sources...))
-	if g.Roll(r, lang.Arithmetic, 0.12) {
-		other := over(r, features, lang.Pick(r, sources...))
-		keys := slices.DeleteFunc(g.keys(), func(key string) bool {
-			return !slices.ContainsFunc(other.labels, func(c *pb.Column) bool { return c.GetName() == key })
-		})
-		return g.aggregate(keys, false) + lang.Pick(r, " / ", " / ", " - ", " + ", " > ", " and ", " or ") + other.aggregate(keys, false)
+	sources = lang.Some(r, 2, sources)
+	g := over(r, features, sources[0])
+	if g.Roll(r, lang.Arithmetic, 0.25) {
+		if len(sources) > 1 && r.IntN(4) > 0 {
+			return g.binary(over(r, features, sources[1]))
+		}
+		g.scope = g.filters() // the operands are parts of one selection, as in an error ratio
+		return g.binary(g)
 	}
 	text := g.site()
 	switch {
@@ -79,7 +83,38 @@ func (Language) Generate(r *rand.Rand, sources []*pb.Source, features lang.Featu
 }
 
 func over(r *rand.Rand, features lang.Features, source *pb.Source) generator {
-	return generator{r, features, source, slices.DeleteFunc(lang.KeyColumns(source), func(c *pb.Column) bool { return c.GetName() == "le" })}
+	columns := slices.DeleteFunc(lang.KeyColumns(source), func(c *pb.Column) bool { return c.GetName() == "le" })
+	return generator{r: r, Features: features, source: source, labels: columns}
+}
+
+// binary never matches many series with many, unless the operator is one of sets.
+func (g generator) binary(other generator) string {
+	keys := slices.DeleteFunc(g.keys(), func(key string) bool {
+		return !slices.ContainsFunc(other.labels, func(c *pb.Column) bool { return c.GetName() == key })
+	})
+	arithmetic, set := lang.Pick(g.r, " / ", " / ", " - ", " + ", " * ", " > "), lang.Pick(g.r, " and ", " or ", " unless ")
+	operator, on := lang.Pick(g.r, arithmetic, arithmetic, set), "on "+labelList(keys)+" "
+	switch g.r.IntN(9) {
+	case 0, 1, 2:
+		return g.instant() + operator + other.instant()
+	case 3:
+		return g.series() + operator + other.series()
+	case 4:
+		return g.operand() + set + on + other.operand()
+	case 5:
+		return g.operand() + arithmetic + on + "group_left () " + other.aggregate(keys, false)
+	}
+	return g.aggregate(keys, false) + operator + other.aggregate(lang.Some(g.r, len(keys), keys), false)
+}
+
+func (g generator) operand() string { return lang.Pick(g.r, g.instant, g.series)() }
+
+func labelList(keys []string) string {
+	spelled := make([]string, len(keys))
+	for i, key := range keys {
+		spelled[i] = spellLabel(key)
+	}
+	return "(" + strings.Join(spelled, ", ") + ")"
 }
 
 func (g generator) site() string {
@@ -130,8 +165,10 @@ func (g generator) series() string {
 	case g.Roll(g.r, lang.OverTime, 0.8):
 		return lang.Pick(g.r, "sum", "avg", "avg", "min", "max", "count", "stddev", "stdvar", "last") + "_over_time(" + g.matrix() + ")"
 	}
-	return g.selector() + g.offset()
+	return g.instant()
 }
+
+func (g generator) instant() string { return g.selector() + g.offset() }
 
 func (g generator) matrix() string {
 	return g.selector() + "[" + spellDuration(lang.NewWindow(g.r, g.Features)) + "]" + g.offset()
@@ -145,22 +182,38 @@ func (g generator) offset() string {
 }
 
 func (g generator) selector() string {
-	var filters []lang.Filter
+	return spellSelector(g.source.GetName(), slices.Concat(g.scope, g.filters()))
+}
+
+// filters are on labels that the scope leaves free, so that they do not contradict it.
+func (g generator) filters() (filters []lang.Filter) {
 	for _, c := range lang.Some(g.r, lang.Pick(g.r, 0, 0, 1, 1, 2), g.labels) {
-		values := lang.Some(g.r, 2, lang.Values(c))
-		matcher := func(kind labels.MatchType, value string) {
-			filters = append(filters, lang.Filter{Text: spellMatcher(c.GetName(), kind, value)})
-		}
-		switch {
-		case g.Roll(g.r, lang.ListFilter, 0.2):
-			filters = append(filters, lang.OneOf(c, values...))
-		case g.Roll(g.r, lang.NotEqualFilter, 0.2):
-			matcher(labels.MatchNotEqual, values[0])
-		case g.Roll(g.r, lang.PatternFilter, 0.2):
-			matcher(lang.Pick(g.r, labels.MatchRegexp, labels.MatchNotRegexp), values[0]+".*")
-		case g.Has(lang.EqualFilter):
-			filters = append(filters, lang.OneOf(c, values[0]))
+		if !slices.ContainsFunc(g.scope, func(f lang.Filter) bool { return f.Label == c.GetName() }) {
+			filters = append(filters, g.filtersOn(c)...)
 		}
 	}
-	return spellSelector(g.source.GetName(), filters)
+	return filters
+}
+
+func (g generator) filtersOn(c *pb.Column) []lang.Filter {
+	values := lang.Some(g.r, 2, lang.Values(c))
+	matcher := func(kind labels.MatchType, value string) lang.Filter {
+		return lang.Filter{Label: c.GetName(), Text: spellMatcher(c.GetName(), kind, value)}
+	}
+	switch {
+	case len(values) > 1 && g.Roll(g.r, lang.NotEqualFilter, 0.15):
+		return []lang.Filter{matcher(labels.MatchNotEqual, values[0]), matcher(labels.MatchNotEqual, values[1])}
+	case !c.GetNotNull() && g.Roll(g.r, lang.EqualFilter|lang.NotEqualFilter|lang.PatternFilter, 0.2): // whether it is set, or a dashboard's "All"
+		return []lang.Filter{lang.Pick(g.r,
+			matcher(labels.MatchEqual, ""), matcher(labels.MatchNotEqual, ""), matcher(labels.MatchRegexp, ".+"), matcher(labels.MatchRegexp, ".*"))}
+	case g.Roll(g.r, lang.ListFilter, 0.2):
+		return []lang.Filter{lang.OneOf(c, values...)}
+	case g.Roll(g.r, lang.NotEqualFilter, 0.2):
+		return []lang.Filter{matcher(labels.MatchNotEqual, values[0])}
+	case g.Roll(g.r, lang.PatternFilter, 0.2):
+		return []lang.Filter{matcher(lang.Pick(g.r, labels.MatchRegexp, labels.MatchNotRegexp), regexp.QuoteMeta(values[0])+".*")}
+	case g.Has(lang.EqualFilter):
+		return []lang.Filter{lang.OneOf(c, values[0])}
+	}
+	return nil
 }

@@ -92,18 +92,45 @@ func (q *query) upperCase(node parser.Node) string {
 	return ""
 }
 
-// parenthesize: x is (x).
+// parenthesize: x is (x), and x + y is (x) + y.
 func (q *query) parenthesize(node parser.Node) string {
+	if bin, ok := node.(*parser.BinaryExpr); ok && bin.LHS.Type() == parser.ValueTypeVector {
+		left := q.spell(bin.LHS)
+		return "(" + left + ")" + strings.TrimPrefix(q.spell(bin), left)
+	}
 	if node == q.tree && q.tree.Type() == parser.ValueTypeVector {
 		return "(" + q.spell(node) + ")"
 	}
 	return ""
 }
 
+// showsRounding reports whether an operator around node could turn a change in the
+// last digit of its values into another answer, as in avg(x) > avg(x).
+func (q *query) showsRounding(node parser.Node) (shows bool) {
+	at := node.PositionRange()
+	visit(q.tree, func(outer parser.Node) {
+		around := outer.PositionRange()
+		shows = shows || outer != node && around.Start <= at.Start && at.End <= around.End && hasSteps(outer)
+	})
+	return shows
+}
+
+func hasSteps(node parser.Node) bool {
+	switch n := node.(type) {
+	case *parser.BinaryExpr:
+		return n.Op.IsComparisonOperator() || n.Op == parser.MOD
+	case *parser.AggregateExpr:
+		return n.Op == parser.COUNT_VALUES
+	case *parser.Call:
+		return slices.Contains([]string{"ceil", "floor", "round", "sgn", "changes", "resets"}, n.Func.Name)
+	}
+	return false
+}
+
 // averageAsRatio: avg(x) is sum(x) / count(x).
 func (q *query) averageAsRatio(node parser.Node) string {
 	agg, ok := node.(*parser.AggregateExpr)
-	if !ok || agg.Op != parser.AVG || slices.Contains(agg.Grouping, nameLabel) { // dividing drops the name
+	if !ok || agg.Op != parser.AVG || q.showsRounding(node) || slices.Contains(agg.Grouping, nameLabel) { // dividing drops the name
 		return ""
 	}
 	rest := grouping(agg.Grouping, agg.Without) + "(" + q.spell(agg.Expr) + ")"
@@ -112,7 +139,7 @@ func (q *query) averageAsRatio(node parser.Node) string {
 
 // rateAsIncrease: rate(x[5m]) is increase(x[5m]) / 300.
 func (q *query) rateAsIncrease(node parser.Node) string {
-	if call, ok := node.(*parser.Call); ok && call.Func.Name == "rate" {
+	if call, ok := node.(*parser.Call); ok && call.Func.Name == "rate" && !q.showsRounding(node) {
 		if matrix, ok := call.Args[0].(*parser.MatrixSelector); ok {
 			return "(increase(" + q.spell(matrix) + ") / " + spellNumber(matrix.Range.Seconds()) + ")"
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/planfuzz/planfuzz/internal/parse"
@@ -15,7 +16,11 @@ func (q *query) Simpler() (simpler []string) {
 		simpler = append(simpler, q.text)
 	}
 	visit(q.tree, func(node parser.Node) {
+		spelled := q.spell(node)
 		for _, text := range q.standIns(node) {
+			if strings.Count(q.text, spelled) > 1 { // a violation may need the copies to stay alike
+				simpler = append(simpler, strings.ReplaceAll(q.text, spelled, text))
+			}
 			simpler = append(simpler, q.replace(node, text))
 		}
 	})
@@ -32,11 +37,11 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 	switch n := node.(type) {
 	case *parser.VectorSelector:
 		for _, selector := range simplerSelectors(n) {
-			texts = append(texts, selector.String())
+			texts = append(texts, spellInOrder(selector)+modifiers(selector))
 		}
 	case *parser.MatrixSelector:
 		for _, selector := range simplerSelectors(n.VectorSelector.(*parser.VectorSelector)) {
-			texts = append(texts, (&parser.MatrixSelector{VectorSelector: selector, Range: n.Range}).String())
+			texts = append(texts, spellInOrder(selector)+"["+spellDuration(n.Range)+"]"+modifiers(selector))
 		}
 	case *parser.Call:
 		if i := slices.IndexFunc(n.Args, isRange); i >= 0 && n.Func.Name != "sum_over_time" {
@@ -48,6 +53,12 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 				args = append([]string{q.spell(n.Args[0])}, args...)
 			}
 			texts = append(texts, name+"("+strings.Join(args, ", ")+")")
+		}
+	case *parser.BinaryExpr:
+		if n.VectorMatching != nil {
+			for _, operator := range []string{"+", n.Op.String()} { // with no modifiers
+				texts = append(texts, q.operand(n.LHS)+" "+operator+" "+q.operand(n.RHS))
+			}
 		}
 	case *parser.AggregateExpr:
 		if n.Without {
@@ -78,26 +89,59 @@ func isRange(expr parser.Expr) bool { return expr.Type() == parser.ValueTypeMatr
 func (q *query) instant(node parser.Node) string {
 	switch n := node.(type) {
 	case *parser.MatrixSelector:
-		return n.VectorSelector.String()
+		selector := n.VectorSelector.(*parser.VectorSelector)
+		return spellInOrder(selector) + modifiers(selector)
 	case *parser.SubqueryExpr:
 		return q.spell(n.Expr)
 	}
 	return q.spell(node)
 }
 
-// simplerSelectors drops modifiers and matchers, also where no site can.
+// spellInOrder spells a selector's name and matchers. Prometheus's printer would sort
+// them, and a violation may depend on their order.
+func spellInOrder(selector *parser.VectorSelector) string {
+	var matchers []string
+	for _, m := range selector.LabelMatchers {
+		if m.Name != nameLabel || selector.Name == "" {
+			matchers = append(matchers, m.String())
+		}
+	}
+	if len(matchers) == 0 {
+		return selector.Name
+	}
+	return selector.Name + "{" + strings.Join(matchers, ", ") + "}"
+}
+
+// simplerSelectors drops modifiers and matchers, also where no site can, and makes
+// matchers plainer.
 func simplerSelectors(selector *parser.VectorSelector) (simpler []*parser.VectorSelector) {
 	if modifiers(selector) != "" {
 		simpler = append(simpler, &parser.VectorSelector{Name: selector.Name, LabelMatchers: selector.LabelMatchers})
 	}
 	for i, m := range selector.LabelMatchers {
-		if m.Name != nameLabel {
-			fewer := *selector
-			fewer.LabelMatchers = slices.Concat(selector.LabelMatchers[:i], selector.LabelMatchers[i+1:])
-			simpler = append(simpler, &fewer)
+		if m.Name == nameLabel {
+			continue
+		}
+		put := func(instead ...*labels.Matcher) {
+			edited := *selector
+			edited.LabelMatchers = slices.Concat(selector.LabelMatchers[:i], instead, selector.LabelMatchers[i+1:])
+			simpler = append(simpler, &edited)
+		}
+		put()
+		alone := !slices.ContainsFunc(selector.LabelMatchers, func(other *labels.Matcher) bool { return other != m && other.Name == m.Name })
+		if listed(m) == nil && alone { // or it could contradict another
+			put(labels.MustNewMatcher(labels.MatchEqual, m.Name, someValue(m)))
 		}
 	}
 	return simpler
+}
+
+// someValue is the value that m excludes, or the start of its pattern.
+func someValue(m *labels.Matcher) string {
+	if m.Type == labels.MatchNotEqual {
+		return m.Value
+	}
+	return m.Prefix()
 }
 
 func (q *query) Skeleton() string { return skeleton(q.tree) }
@@ -121,7 +165,9 @@ func skeleton(node parser.Node) string {
 	case *parser.AggregateExpr:
 		head = n.Op.String() + grouping(slices.Repeat([]string{"_"}, len(n.Grouping)), n.Without)
 	case *parser.BinaryExpr:
-		head = n.Op.String()
+		if head = n.Op.String(); n.VectorMatching != nil && (n.VectorMatching.On || len(n.VectorMatching.MatchingLabels) > 0) {
+			head += " matching"
+		}
 	case *parser.Call:
 		head = n.Func.Name
 	}
