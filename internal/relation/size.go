@@ -3,10 +3,12 @@ package relation
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/workload"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // Reuse is not always cheaper: filtering a huge result can cost more than a
@@ -29,9 +31,11 @@ func (t target) rows(site lang.Site) float64 {
 }
 
 // rowsPerRun is the least raw data that an evaluation of a site could read: only
-// the new rows, where panes with one state for each group can hold the rest.
+// the new rows, where panes with one state for each group can hold the rest. A planner
+// that knows nothing of intervals keeps no panes.
 func (t target) rowsPerRun(site lang.Site) float64 {
-	if !site.PerSeries && (site.Inner == lang.None || site.Inner.RollsUp()) && site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
+	repeats := slices.Contains(t.planner.GetModels(), pb.Fact_FACT_INTERVALS)
+	if repeats && !site.PerSeries && (site.Inner == lang.None || site.Inner.RollsUp()) && site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
 		site.Window = min(site.Window, t.interval())
 	}
 	return t.rows(site)
@@ -41,15 +45,30 @@ func (t target) interval() time.Duration {
 	return time.Duration(t.query.GetIntervalMs()) * time.Millisecond
 }
 
-// share is the fraction of its source that a site's lists of values keep.
+// share is the fraction of its source that a site's filters keep, as far as the facts say.
 func (t target) share(site lang.Site) float64 {
 	share := 1.0
-	for _, f := range site.Filters {
-		if n := workload.Column(workload.Source(t.Workload, site.Source), f.Label).GetDistinctValues(); f.Values != nil && n > 0 {
-			share *= min(1, float64(len(f.Values))/float64(n))
+	for _, column := range workload.Source(t.Workload, site.Source).GetColumns() {
+		if n := float64(column.GetDistinctValues()); n > 0 {
+			share *= min(1, float64(valuesKept(site, column))/n)
 		}
 	}
 	return share
+}
+
+// valuesKept is the most values of a column that can pass a site's filters.
+func valuesKept(site lang.Site, column *pb.Column) (kept int) {
+	known := column.GetValues()
+	for _, v := range known {
+		if site.Allows(column.GetName(), v) {
+			kept++
+		}
+	}
+	others := max(0, int(column.GetDistinctValues())-len(known))
+	if values, listed := site.Listed(column.GetName()); listed {
+		others = min(others, len(values)-kept)
+	}
+	return kept + others
 }
 
 // groups is how many rows a site returns, or +Inf if the facts do not say.
