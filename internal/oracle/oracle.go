@@ -3,7 +3,6 @@ package oracle
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -26,6 +25,7 @@ type commands struct {
 	Plan     planCommand      `cmd:"" help:"Plan a workload, and show the plan."`
 	Rules    rulesCommand     `cmd:"" help:"List the rules that can be switched off."`
 	Postgres postgresCommand  `cmd:"" help:"Serve the planner of a PostgreSQL server to the fuzzer that started it."`
+	Exec     execCommand      `cmd:"" help:"Serve any program that reads a workload file and prints a cost."`
 	Version  kong.VersionFlag `help:"Print the version."`
 }
 
@@ -53,12 +53,17 @@ func (c *serveCommand) Run(env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if os.Getenv(sdk.Handshake().MagicCookieKey) == "" {
-		return errors.New("serve is for the fuzzer to start, as in `fuzzer --planner planner-oracle`; see --help for the other commands")
-	}
 	// The planner takes one call at a time, and the other cores have oracles of
 	// their own. More threads would only wake each other.
 	runtime.GOMAXPROCS(1)
+	return serve("serve", p)
+}
+
+// serve answers the fuzzer that started the named command.
+func serve(command string, p sdk.Planner) error {
+	if os.Getenv(sdk.Handshake().MagicCookieKey) == "" {
+		return fmt.Errorf("%s is for the fuzzer to start, as in `fuzzer --planner '%s %[1]s …'`; see --help for the other commands", command, Name)
+	}
 	sdk.Serve(p)
 	return nil
 }

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,7 +132,7 @@ func (p *process) call(ctx context.Context, b batch, from, to int, timeout time.
 	case errors.Is(context.Cause(ctx), errSilent):
 		return unfinished(replies, to-from), p.fail(Hang, fmt.Sprintf("no reply within %s", timeout))
 	case status.Code(err) == codes.Unavailable && p.ends():
-		return unfinished(replies, to-from), p.fail(Crash, p.cmd.ProcessState.String())
+		return unfinished(replies, to-from), p.fail(Crash, p.group.Wait().String())
 	default:
 		return unfinished(replies, to-from), p.fail(Crash, "error: "+status.Convert(err).Message())
 	}
@@ -150,7 +151,7 @@ func (p *process) fail(kind Kind, detail string) *Failure {
 func nonsenseIn(reply *pb.Reply, mayReject bool) string {
 	switch s, cost := reply.GetStatus(), reply.GetCost(); {
 	case s == pb.Status_STATUS_UNSPECIFIED:
-		return "a reply with no status"
+		return cmp.Or(reply.GetReason(), "a reply with no status")
 	case pb.Status_name[int32(s)] == "" || s == pb.Status_STATUS_REJECTED && !mayReject:
 		return "a reply with the status " + s.String()
 	case s != pb.Status_STATUS_PLANNED:

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -18,6 +17,7 @@ import (
 	"github.com/hashicorp/go-plugin/runner"
 	"google.golang.org/grpc"
 
+	"github.com/planfuzz/planfuzz/internal/procgroup"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 	"github.com/planfuzz/planfuzz/sdk"
 )
@@ -36,8 +36,8 @@ type process struct {
 	cmd       *exec.Cmd
 	stderr    tail
 	handshake *handshake
-	// exited is closed once the process has ended and its group is killed.
-	exited chan struct{}
+	// group is nil until the process has started.
+	group *procgroup.Group
 
 	plugin      *plugin.Client
 	client      pb.PlannerServiceClient
@@ -48,7 +48,7 @@ type process struct {
 func startProcess(ctx context.Context, command []string, timeout time.Duration) (*process, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no handshake and description within %s", timeout))
 	defer cancel()
-	p := &process{cmd: exec.Command(command[0], command[1:]...), exited: make(chan struct{})} //nolint:noctx // it outlives ctx
+	p := &process{cmd: exec.Command(command[0], command[1:]...)}
 	var socketDir string
 	p.plugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  sdk.Handshake(),
@@ -90,7 +90,7 @@ func (p *process) connect(ctx context.Context) error {
 }
 
 func (p *process) whyNoStart(ctx context.Context, err error) error {
-	if p.cmd.Process == nil {
+	if p.group == nil {
 		return err
 	}
 	ended := ctx.Err() == nil && p.ends()
@@ -101,7 +101,7 @@ func (p *process) whyNoStart(ctx context.Context, err error) error {
 	case !p.handshake.seen():
 		err = errors.New("it ended without the plugin handshake")
 		if ended {
-			err = fmt.Errorf("%w (%s)", err, p.cmd.ProcessState)
+			err = fmt.Errorf("%w (%s)", err, p.group.Wait())
 		}
 	}
 	if said := lastWords(p.stderr.String()); said != "" {
@@ -113,7 +113,7 @@ func (p *process) whyNoStart(ctx context.Context, err error) error {
 // ends reports whether the process ends by itself, and soon.
 func (p *process) ends() bool {
 	select {
-	case <-p.exited:
+	case <-p.group.Ended():
 		return true
 	case <-time.After(exitGrace):
 		return false
@@ -123,8 +123,7 @@ func (p *process) ends() bool {
 // kill ends the process and all that it started, even if they are frozen.
 func (p *process) kill() {
 	p.stopping.Do(func() {
-		p.signalGroup()
-		<-p.exited
+		p.group.Kill()
 		p.plugin.Kill()
 	})
 }
@@ -136,33 +135,21 @@ func (p *process) shutDown() {
 	p.kill()
 }
 
-func (p *process) signalGroup() {
-	select {
-	case <-p.exited: // its number may be another's by now
-	default:
-		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
-	}
-}
-
 // The rest is go-plugin's runner.Runner.
 
-func (p *process) Start(context.Context) error {
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = p.handshake, &p.stderr, tiedToParent()
-	p.cmd.WaitDelay = 50 * time.Millisecond // a child that it leaves behind may hold the pipes
-	if err := p.cmd.Start(); err != nil {
+func (p *process) Start(context.Context) (err error) {
+	if p.group, err = procgroup.Start(p.cmd, p.handshake, &p.stderr); err != nil {
 		return err
 	}
 	go func() {
-		_ = p.cmd.Wait() // ProcessState says how it ended
-		p.signalGroup()
+		<-p.group.Ended()
 		p.handshake.end()
-		close(p.exited)
 	}()
 	return nil
 }
 
 func (p *process) Wait(context.Context) error {
-	<-p.exited
+	<-p.group.Ended()
 	return nil
 }
 
@@ -171,10 +158,10 @@ func (p *process) Wait(context.Context) error {
 func (*process) Kill(context.Context) error { return nil }
 
 func (p *process) ID() string {
-	if p.cmd.Process == nil {
+	if p.group == nil {
 		return ""
 	}
-	return strconv.Itoa(p.cmd.Process.Pid)
+	return strconv.Itoa(p.group.Pid)
 }
 
 func (p *process) Name() string                  { return p.cmd.Path }
