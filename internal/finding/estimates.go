@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,6 +50,28 @@ func (v *Violation) estimateClass() string {
 		return ""
 	}
 	return fmt.Sprint(v.Fell())
+}
+
+// estimateCause is what the violations between estimates that share a draft have in
+// common, and is "" for any other.
+func (v *Violation) estimateCause() (name string, typical bool) {
+	if v.estimateClass() == "" {
+		return "", false
+	}
+	return v.Check.Cause(v.Fell())
+}
+
+// clearerFirst orders the examples of one cause: by whether execution bears them
+// out, whether they are typical, and how far apart the estimates are.
+func clearerFirst(a, b *Finding) int {
+	clarity := func(f *Finding) int {
+		n := f.gap().width
+		if _, typical := f.estimateCause(); typical {
+			n += len(gapRatios) + 1
+		}
+		return n
+	}
+	return cmp.Or(confirmedFirst(a, b), cmp.Compare(clarity(b), clarity(a)))
 }
 
 // confirm executes both sides. If that shows a worse fault, f becomes that.

@@ -82,6 +82,9 @@ type Equivalent struct {
 type Identity struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Cause names the rule that a planner lacks if the forms cost differently. Several
+	// identities can have the same; it is then the name of the most typical.
+	Cause string `json:"cause"`
 	// Given is its preconditions, if it has any.
 	Given string `json:"given,omitempty"`
 }

@@ -125,7 +125,7 @@ func (r *Relation) Evidence() Evidence {
 // Supports reports whether a planner models what the relation changes.
 func (r *Relation) Supports(planner *pb.Description) bool {
 	if r.Expect == Reuses && sharesInText(planner) {
-		return slices.Contains(spelledInSQL, r)
+		return spellings[r].cause != nil
 	}
 	if r.Expect == Reuses && !planner.GetSharesWork() || r.supports != nil && !r.supports(planner) {
 		return false

@@ -14,10 +14,27 @@ import (
 //
 // and the second must not be the cheaper.
 
-// spelledInSQL lists the reuse relations that SQL can spell.
-var spelledInSQL = []*Relation{
-	filterOnGroupKey, coarserGrouping, nestedShorterWindow, otherQuantileRank, exactDuplicate, outerOverResult,
-	otherStatistic, unionOfSelections, binaryOverResult, longerWindow, longerWindowRollup, filterThenRollup,
+// A spelling is what a reuse relation shows when it is posed in one statement.
+type spelling struct {
+	// cause is the relation whose miss also explains this one's.
+	cause *Relation
+	miss  string
+}
+
+// spellings has the reuse relations that SQL can spell.
+var spellings = map[*Relation]spelling{
+	exactDuplicate:      {exactDuplicate, "A subquery that is written twice is computed twice"},
+	outerOverResult:     {exactDuplicate, "A subquery and its top rows are computed apart"},
+	binaryOverResult:    {exactDuplicate, "A subquery and arithmetic or a comparison on it are computed apart"},
+	filterOnGroupKey:    {filterOnGroupKey, filterOnGroupKey.Miss},
+	coarserGrouping:     {coarserGrouping, coarserGrouping.Miss},
+	filterThenRollup:    {coarserGrouping, filterThenRollup.Miss},
+	unionOfSelections:   {unionOfSelections, unionOfSelections.Miss},
+	otherStatistic:      {otherStatistic, "Two statistics of the same groups are computed in two scans"},
+	otherQuantileRank:   {otherStatistic, "Two quantiles of the same groups are computed in two scans"},
+	nestedShorterWindow: {nestedShorterWindow, "Nested time windows are scanned apart, where one scan with FILTER would do"},
+	longerWindow:        {nestedShorterWindow, "A window and a longer one are scanned apart, where one scan with FILTER would do"},
+	longerWindowRollup:  {nestedShorterWindow, "A window and a longer, coarser one are scanned apart, where one scan with FILTER would do"},
 }
 
 func sharesInText(planner *pb.Description) bool {

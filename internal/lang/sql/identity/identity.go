@@ -7,6 +7,7 @@
 package identity
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
@@ -83,6 +84,12 @@ var all = []identity{
 	{"order-past-key", "more sort columns after a key", "just the key", "no two rows share it", onBlock(orderPastKey)},
 }
 
+// sameRuleAs holds the identities that a planner would learn together with another.
+var sameRuleAs = map[string]string{
+	"list-as-or":            "or-as-list",
+	"semi-join-into-window": "semi-join-into-grouping",
+}
+
 // Describe lists every identity, with no text.
 func Describe() (list []lang.Equivalent) {
 	for _, id := range all {
@@ -92,7 +99,8 @@ func Describe() (list []lang.Equivalent) {
 }
 
 func (id identity) equivalent(text string) lang.Equivalent {
-	return lang.Equivalent{Rewrite: lang.Rewrite{Name: id.name, Text: text}, Identity: lang.Identity{From: id.from, To: id.to, Given: id.given}}
+	described := lang.Identity{From: id.from, To: id.to, Cause: cmp.Or(sameRuleAs[id.name], id.name), Given: id.given}
+	return lang.Equivalent{Rewrite: lang.Rewrite{Name: id.name, Text: text}, Identity: described}
 }
 
 // Apply does as lang.Relational's Identities does.

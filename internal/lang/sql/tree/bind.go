@@ -99,11 +99,9 @@ func (b *binder) selection(q, bound *Query, s *scope) {
 	var names Aliases
 	for _, target := range q.Targets {
 		for _, value := range b.target(target.Value(), s) {
-			name := "value"
+			name := cmp.Or(ownName(value), "value")
 			if target.Kind == As {
 				name = target.Name
-			} else if value.Kind == Column || value.Kind == Call {
-				name = strings.Trim(value.Name, `"`)
 			}
 			bound.Targets = append(bound.Targets, New(As, names.New(name), value))
 		}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"strconv"
 	"strings"
 	"sync"
 
@@ -63,7 +64,7 @@ func (p *printer) query(q *Query) {
 		p.line("")
 		p.arm(q.Right, false)
 	}
-	p.clause("ORDER BY ", q.Order...)
+	p.clause("ORDER BY ", byPosition(q)...)
 	if q.Limit != nil {
 		p.clause("LIMIT ", q.Limit)
 	}
@@ -71,6 +72,31 @@ func (p *printer) query(q *Query) {
 		p.clause("OFFSET ", q.Offset)
 	}
 	p.writeIf(q.Locking != "", " ", q.Locking)
+}
+
+// byPosition returns q's order, with positions in place of computed targets.
+func byPosition(q *Query) []*Expr {
+	return each(q.Order, func(by *Expr) *Expr {
+		for i, target := range q.Targets {
+			if target.Kind == Star {
+				break
+			} else if by.Value().Kind > Constant && by.Value().Equal(target.Value()) {
+				return New(Sort, by.Name, Const(strconv.Itoa(i+1)))
+			}
+		}
+		return by
+	}, new(bool))
+}
+
+// ownName is what PostgreSQL calls a target that has no alias, or "" if that is not simple to say.
+func ownName(e *Expr) string {
+	switch {
+	case e.Kind == Column || e.Kind == Call:
+		return e.Name
+	case e.Kind == Constant && strings.Trim(e.Name, "0123456789") == "":
+		return "?column?"
+	}
+	return ""
 }
 
 func (p *printer) with(q *Query) {
@@ -235,7 +261,7 @@ func (p *printer) expr(e *Expr) {
 			}
 		}
 	case As:
-		if p.expr(e.Args[0]); !e.Args[0].Is(Column, e.Name) {
+		if p.expr(e.Args[0]); e.Name != ownName(e.Args[0]) {
 			p.write(" AS ", Identifier(e.Name))
 		}
 	case Sort:

@@ -1,0 +1,29 @@
+package relation
+
+// Miss is the title of a draft about the check. fell says whether the related
+// workload is the cheaper.
+func (c *Check) Miss(fell bool) string {
+	switch {
+	case c.Spelled():
+		return spellings[c.Relation].miss
+	case c.Identity.From == "":
+		return c.Relation.Miss
+	case fell:
+		return "The same answer costs more with " + c.Identity.From + " than with " + c.Identity.To
+	}
+	return "The same answer costs less with " + c.Identity.From + " than with " + c.Identity.To
+}
+
+// Cause names what a planner lacks if its estimates violate the check, and reports
+// whether the check is the typical way to show that. An identity is one cause both
+// ways round: a planner that knew it would take the cheaper form.
+func (c *Check) Cause(fell bool) (name string, typical bool) {
+	switch {
+	case c.Spelled():
+		cause := spellings[c.Relation].cause
+		return cause.Name, cause == c.Relation
+	case c.Identity.Cause != "":
+		return c.Identity.Cause, fell && c.Identity.Cause == c.Variant
+	}
+	return c.Relation.Name, true
+}
