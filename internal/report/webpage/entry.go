@@ -94,6 +94,7 @@ func (e entry) Words() string {
 		for _, q := range side.Queries {
 			texts = append(texts, q.Text)
 		}
+		texts = append(texts, side.Plan.GetText())
 		for _, node := range side.Plan.GetNodes() {
 			texts = append(append(texts, node.GetOperator(), node.GetDetail()), node.GetRules()...)
 		}

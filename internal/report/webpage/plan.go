@@ -17,7 +17,9 @@ type pane struct {
 	Tone     tone
 	WorkUnit string
 	Graph    template.HTML
-	Text     string
+	// Tree is the graph as text, and Printed the plan of a planner that gives no graph.
+	Tree    string
+	Printed []diff.Piece
 	// Size counts the nodes, and Note says what is not drawn.
 	Size, Note string
 }
@@ -42,10 +44,15 @@ func (e entry) panes(sides []view.Side, compare bool) []pane {
 		panes[i] = pane{Side: side, Tone: neutral, WorkUnit: e.Report.WorkUnit}
 		if graphs[i], panes[i].Note = newGraph(side); graphs[i] != nil {
 			common.fit(graphs[i])
+		} else if text := side.Plan.GetText(); text != "" {
+			panes[i].Printed = uniform(text, false)
 		}
 	}
 	if compare && len(sides) == 2 {
 		panes[0].Tone, panes[1].Tone = tones(sides[0].Cost, sides[1].Cost)
+		if panes[0].Printed != nil && panes[1].Printed != nil {
+			panes[0].Printed, panes[1].Printed = words(sides[0].Plan.GetText(), sides[1].Plan.GetText())
+		}
 		if a, b := graphs[0], graphs[1]; a != nil && b != nil {
 			a.marks, b.marks = diff.Plans(a.plan, b.plan)
 			a.other, b.other, b.second = b.plan, a.plan, true
@@ -54,7 +61,7 @@ func (e entry) panes(sides []view.Side, compare bool) []pane {
 	for i, g := range graphs {
 		if g != nil {
 			panes[i].Graph, panes[i].Size = g.draw(common, sides[i].Name), g.size()
-			panes[i].Text = render.Plan(g.plan, func(query int) string { return fmt.Sprint("query ", query+1) })
+			panes[i].Tree = render.Plan(g.plan, func(query int) string { return fmt.Sprint("query ", query+1) })
 		}
 	}
 	return panes
@@ -69,6 +76,11 @@ func tones(a, b *float64) (tone, tone) {
 	default:
 		return good, bad
 	}
+}
+
+// Drawn is whether there is a graph to choose a view of.
+func (p *plans) Drawn() bool {
+	return slices.ContainsFunc(slices.Concat(p.Pair, p.Context), func(p pane) bool { return p.Graph != "" })
 }
 
 // Total spells the side's cost.

@@ -113,6 +113,14 @@ func TestAnyPlannersFiguresAndIndexesAreDrawn(t *testing.T) {
 	}
 }
 
+func TestPlansThatAreTextAreMarkedWordByWord(t *testing.T) {
+	r := viewtest.Campaign(1, 2)
+	r.Findings[0].Sides[0].Plan, r.Findings[0].Sides[1].Plan = &pb.Plan{Text: "<sort>\n  scan"}, &pb.Plan{Text: "<merge>\n  scan"}
+	if text := mustRender(t, r); !bytes.Contains(text, []byte("&lt;<mark>merge</mark>&gt;\n  scan")) || bytes.Contains(text, []byte("Full size")) {
+		t.Error("the text is not marked, or there are views of no graph")
+	}
+}
+
 func TestAHugePlanIsLeftToTheDraft(t *testing.T) {
 	text := mustRender(t, viewtest.Campaign(1, maxNodes+1))
 	if !bytes.Contains(text, []byte("too large to draw")) || bytes.Contains(text, []byte(`class="node`)) {
