@@ -175,5 +175,8 @@ func skeleton(node parser.Node) string {
 	for child := range parser.ChildrenIter(node) {
 		children = append(children, skeleton(child))
 	}
+	if head == "+" || head == "*" {
+		slices.Sort(children)
+	}
 	return head + "(" + strings.Join(children, ",") + ")"
 }
