@@ -1,7 +1,6 @@
 package finding
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -62,16 +61,27 @@ func (v *Violation) estimateCause() (name string, typical bool) {
 }
 
 // clearerFirst orders the examples of one cause: by whether execution bears them
-// out, whether they are typical, and how far apart the estimates are.
+// out, whether they are typical, whether the clock shows it, and whether the gap is
+// plain. The widest gaps are not preferred: they often take a second miss.
 func clearerFirst(a, b *Finding) int {
-	clarity := func(f *Finding) int {
-		n := f.gap().width
-		if _, typical := f.estimateCause(); typical {
-			n += len(gapRatios) + 1
-		}
-		return n
+	clarity := func(f *Finding) []int {
+		_, typical := f.estimateCause()
+		faster, _ := relation.Saves(f.Outcome.Replies)
+		sides := f.Outcome.Replies.Measured.GetMeasurements()
+		timed := faster && max(sides[0].GetSeconds(), sides[1].GetSeconds()) > clearSeconds
+		return []int{rank(f.Confirmed), rank(typical), rank(timed), min(f.gap().width, len(gapRatios)-1)}
 	}
-	return cmp.Or(confirmedFirst(a, b), cmp.Compare(clarity(b), clarity(a)))
+	return slices.Compare(clarity(b), clarity(a))
+}
+
+// clearSeconds is well above the noise in timing one statement.
+const clearSeconds = 0.001
+
+func rank(better bool) int {
+	if better {
+		return 1
+	}
+	return 0
 }
 
 // confirm executes both sides. If that shows a worse fault, f becomes that.
@@ -90,7 +100,8 @@ func (e Examiner) confirm(ctx context.Context, f *Finding) error {
 		return e.Examine(ctx, f)
 	}
 	f.Outcome.Replies.Measured = executed.Replies.Measured
-	if f.Confirmed = relation.Confirms(f.Outcome.Replies); f.Confirmed {
+	faster, lessWork := relation.Saves(f.Outcome.Replies)
+	if f.Confirmed = faster || lessWork; f.Confirmed {
 		f.Outcome.Evidence = relation.Proven
 	}
 	return nil

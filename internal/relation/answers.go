@@ -97,17 +97,18 @@ func (c *Check) CanConfirm() bool {
 	return c.Relation != nil && c.Derivation == nil && c.Apart == nil && c.Relation.Expect != Doubles && c.Relation.Expect != Rises
 }
 
-// Confirms reports whether the side that the planner prices lower did less work or
-// took less time. Of a side that timed out, only a least time is known.
-func Confirms(r Replies) bool {
+// Saves reports whether the side that the planner prices lower took less time, and
+// whether it did less work. Either confirms a violation. Of a side that timed out,
+// only a least time is known.
+func Saves(r Replies) (time, work bool) {
 	sides := r.Measured.GetMeasurements()
 	if len(sides) != 2 {
-		return false
+		return false, false
 	}
 	better, worse := sides[0], sides[1]
 	if Cost(r.Related) < Cost(r.Base) {
 		better, worse = worse, better
 	}
-	saves := func(better, worse float64) bool { return worse > 0 && better <= (1-confirmedSaving)*worse }
-	return !better.GetTimedOut() && (saves(better.GetSeconds(), worse.GetSeconds()) || !worse.GetTimedOut() && saves(better.GetWork(), worse.GetWork()))
+	saves := func(a, b float64) bool { return !better.GetTimedOut() && b > 0 && a <= (1-confirmedSaving)*b }
+	return saves(better.GetSeconds(), worse.GetSeconds()), !worse.GetTimedOut() && saves(better.GetWork(), worse.GetWork())
 }

@@ -37,7 +37,7 @@ func pushDown(what cargo, through barrier) func(*block) *tree.Query {
 			}
 			for _, e := range b.Where {
 				named := itemsIn(b.Query, e)
-				if len(named) == 0 || named[len(named)-1] != item || cargoOf(e, len(named)) != what {
+				if len(named) == 0 || named[len(named)-1] != item || b.cargoOf(e, item) != what {
 					continue
 				}
 				if inside := b.pushed(e, tree.ColumnsOf(item.Query, item.Alias), item.Query); inside != nil {
@@ -50,9 +50,10 @@ func pushDown(what cargo, through barrier) func(*block) *tree.Query {
 	}
 }
 
-func cargoOf(condition *tree.Expr, items int) cargo {
+// cargoOf takes a condition on a column of an outer query for a join.
+func (b *block) cargoOf(condition *tree.Expr, item *tree.Item) cargo {
 	switch {
-	case items > 1:
+	case !b.namesOnly(item, condition) || tree.Find(func(e *tree.Expr) bool { return isColumn(e) && e.Table != item.Alias }, condition) != nil:
 		return join
 	case tree.Find(func(e *tree.Expr) bool { return e.Kind == tree.Quantified || e.Kind == tree.Exists }, condition) != nil:
 		return semiJoin

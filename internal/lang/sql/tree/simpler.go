@@ -56,7 +56,9 @@ func smallerQueries(q *Query) []*Query {
 		c.add(true, func(q *Query) { q.CTEs = Without(q.CTEs, cte) })
 	}
 	for _, item := range q.From {
-		c.add(len(q.From) > 1, func(q *Query) { dropItem(q, item) })
+		if len(q.From) > 1 {
+			c.dropItem(item)
+		}
 	}
 	c.add(len(q.From) > 0 && len(q.Where)+len(q.Group) == 0 && HasSubquery(q.Targets...), func(q *Query) { q.From = nil })
 	c.add(len(q.Where) > 1, func(q *Query) { q.Where = nil })
@@ -94,7 +96,7 @@ func (c *cuts) items() {
 	for i, item := range c.From {
 		var smaller []*Item
 		for _, on := range item.On {
-			if len(item.On) > 1 {
+			if slices.ContainsFunc(Without(item.On, on), linksItems) {
 				smaller = append(smaller, item.With(func(it *Item) { it.On = Without(it.On, on) }))
 			}
 		}
@@ -114,30 +116,41 @@ func (c *cuts) items() {
 	}
 }
 
-// keep drops the expressions of q's own clauses that are not wanted.
+// keep drops the expressions of q's own clauses that are not wanted. If no target is
+// left it takes a column: a planner has short cuts for a constant, as after DISTINCT.
 func keep(q *Query, wanted func(*Expr) bool) {
+	named := Find(func(e *Expr) bool { return e.Kind == Column && wanted(e) }, slices.Concat(q.Targets, q.Group, q.Where)...)
 	for _, list := range []*[]*Expr{&q.Targets, &q.Where, &q.Group, &q.Having, &q.Order, &q.DistinctOn} {
 		*list = slices.DeleteFunc(slices.Clone(*list), func(e *Expr) bool { return !wanted(e) })
 	}
 	if len(q.Targets) == 0 {
-		q.Targets = []*Expr{Const("1")}
+		q.Targets = append(named, Const("1"))[:1]
 	}
 }
 
-// dropItem also drops whatever names the item.
-func dropItem(q *Query, item *Item) {
+// dropItem also drops whatever names the item. It leaves one that others are joined
+// through: a product of tables has misses of its own, and nobody writes it.
+func (c *cuts) dropItem(item *Item) {
 	unrelated := func(e *Expr) bool { return !Mentions(cmp.Or(item.Alias, item.Table), e) }
-	keep(q, unrelated)
-	q.From = Without(q.From, item)
-	for i, other := range q.From {
-		if on := slices.DeleteFunc(slices.Clone(other.On), func(e *Expr) bool { return i == 0 || !unrelated(e) }); len(on) < len(other.On) {
-			q.From[i] = other.With(func(it *Item) {
-				if it.On = on; len(on) == 0 {
-					it.Join = Cross
-				}
-			})
+	from, on := Without(c.From, item), slices.Clone(item.On)
+	for i, other := range from {
+		left := slices.DeleteFunc(slices.Clone(other.On), func(e *Expr) bool { return i == 0 || !unrelated(e) })
+		if i > 0 && len(other.On) > 0 && !slices.ContainsFunc(left, linksItems) {
+			return
 		}
+		from[i], on = other.With(func(it *Item) { it.On = left }), append(on, other.On...)
 	}
+	c.add(true, func(q *Query) {
+		q.From, q.Where = from, Plus(q.Where, on...) // for keep to find a column in
+		keep(q, unrelated)
+		q.Where = Without(q.Where, on...)
+	})
+}
+
+// linksItems reports whether a condition may be on more than one item.
+func linksItems(e *Expr) bool {
+	columns := Columns(e)
+	return slices.ContainsFunc(columns, func(c *Expr) bool { return c.Table == "" || c.Table != columns[0].Table })
 }
 
 func ungroup(q *Query) {
@@ -174,6 +187,9 @@ func smallerExprs(e *Expr) (smaller []*Expr) {
 		}
 		droppable := len(e.Args) > 2 && (e.Kind == And || e.Kind == Or || e.Kind == InList && i > 0) || e.Kind == Window || e.Kind == GroupingSets
 		add(droppable, func(e *Expr) { e.Args = Without(e.Args, arg) })
+	}
+	if e.Kind == As {
+		smaller = append(smaller, e.Value())
 	}
 	if IsAggregate(e) && !e.Equal(CountAll()) {
 		smaller = append(smaller, CountAll())
