@@ -74,6 +74,9 @@ func (c *Check) Alone() *pb.Workload { return workload.WithQueries(c.Related, c.
 // the check's, the simplest first.
 func (c *Check) Simpler() []*Relation {
 	simpler := c.Relation.builtOn
+	if c.Relation == equivalentRewrite && !c.Estimated { // two of its identities are these derivations
+		return []*Relation{equivalentRangeFunction, otherStatistic}
+	}
 	if c.Derivation == nil || c.Relation == looserAccuracy || c.Relation == exactDuplicate {
 		return simpler
 	}
