@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"sync"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -8,8 +10,14 @@ import (
 
 // PrintSQL spells a statement as PostgreSQL would.
 func PrintSQL(stmt *pg.SelectStmt) (string, error) {
-	return deparseSQL(&pg.ParseResult{Stmts: []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: stmt}}}}})
+	return deparseSQL(&pg.ParseResult{Version: treeVersion(), Stmts: []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: stmt}}}}})
 }
+
+// treeVersion is what the printer wants a tree to be marked with.
+var treeVersion = sync.OnceValue(func() int32 {
+	empty, _ := parseSQL("") // an error would be the printer's too
+	return empty.GetVersion()
+})
 
 // VisitSQL calls f for each message in a tree, and goes below those for which it
 // returns true.

@@ -120,7 +120,9 @@ func (b *binder) selection(q, bound *Query, s *scope) {
 	for _, by := range q.Order {
 		bound.Order = append(bound.Order, New(Sort, by.Name, b.output(by.Value(), bound, s)))
 	}
-	b.need(len(bound.Targets) > 0)
+	if len(bound.Targets) == 0 { // as in EXISTS (SELECT FROM t)
+		bound.Targets = []*Expr{New(As, ownName(Const("1")), Const("1"))}
+	}
 }
 
 func (b *binder) target(e *Expr, s *scope) (values []*Expr) {

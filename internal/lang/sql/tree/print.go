@@ -256,7 +256,9 @@ func (p *printer) expr(e *Expr) {
 		p.nested(e.Query)
 	case Template:
 		for i, part := range e.Parts {
-			if p.write(part); i < len(e.Args) {
+			if p.write(part); i < len(e.Args) && strings.HasPrefix(e.Parts[i+1], ".") { // a field of it
+				p.bracketed(e.Args[i : i+1])
+			} else if i < len(e.Args) {
 				p.operand(e.Args[i], Star)
 			}
 		}
