@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"iter"
 	"math"
 	"os"
 	"os/exec"
@@ -36,6 +37,9 @@ type faulty struct {
 func (f *faulty) Describe(ctx context.Context) (*pb.Description, error) {
 	d, err := f.inner.Describe(ctx)
 	d.Name, d.Concurrent = "faulty", *concurrent
+	if *fault == "no-such-feature" {
+		d.LacksFeatures = []string{"teleport"}
+	}
 	return d, err
 }
 
@@ -57,6 +61,14 @@ func (f *faulty) Plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error)
 		panic("a pattern")
 	case *fault == "explain-panic" && task.GetOptions().GetExplain():
 		panic("no plan to show")
+	case *fault == "narrow" && slices.ContainsFunc(queries, beyondNarrow):
+		return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: "too fancy"}, nil
+	case *fault == "drifts":
+		reply.Cost *= 1 + float64(f.calls%7)/100
+	case *fault == "always-nan":
+		reply.Cost = math.NaN()
+	case *fault == "lost-root" && reply.GetPlan() != nil:
+		reply.Plan.Roots[0] = 1000
 	case *fault == "no-answers":
 		return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: "not today"}, nil
 	case *fault == "few-answers" && f.calls > 1:
@@ -65,6 +77,30 @@ func (f *faulty) Plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error)
 		return strike(reply)
 	}
 	return reply, nil
+}
+
+func beyondNarrow(q *pb.Query) bool {
+	return q.GetRange() != nil || slices.ContainsFunc([]string{" offset ", "histogram_quantile", "HAVING"}, func(word string) bool {
+		return strings.Contains(q.GetText(), word)
+	})
+}
+
+// muddled gets batches wrong.
+type muddled struct{ *faulty }
+
+func (f muddled) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2[*pb.Reply, error] {
+	return func(yield func(*pb.Reply, error) bool) {
+		if *fault == "batch-reversed" {
+			slices.Reverse(tasks)
+		} else {
+			tasks = tasks[:1]
+		}
+		for _, task := range tasks {
+			if !yield(f.Plan(ctx, task)) {
+				return
+			}
+		}
+	}
 }
 
 func poisoned(q *pb.Query) bool { return strings.Contains(q.GetText(), "poison") }
@@ -120,9 +156,12 @@ func main() {
 	if err != nil {
 		panic(err)
 	}
-	if *fault == "no-price" {
+	switch *fault {
+	case "no-price":
 		sdk.Serve(&faulty{inner: inner})
-	} else {
+	case "batch-reversed", "batch-short":
+		sdk.Serve(muddled{&faulty{inner: inner}})
+	default:
 		sdk.Serve(pricing{&faulty{inner: inner}})
 	}
 }
