@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	identityProofs = flag.Int("identity-proofs", 10, "on how many answers with rows each identity is proved")
+	identityProofs = flag.Int("identity-proofs", 12, "on how many answers with rows each identity is proved")
 	identitySeed   = flag.Uint64("identity-seed", 1, "the seed of those statements and their data")
 )
 
@@ -26,7 +26,12 @@ var generalSQL = &pb.Description{Dialect: pb.Dialect_DIALECT_POSTGRESQL, PlansAp
 func eachCheck(t *testing.T, facts, truth []*pb.Source, relations []*relation.Relation, cases int,
 	wanted func(name string) bool, ran func(name string, check *relation.Check, base, related []string),
 ) {
-	p, r := newPostgres(t), rand.New(rand.NewPCG(*identitySeed, 0))
+	// Each session has data of its own, and one of them gets new data now and then.
+	sessions, r := make([]*postgres, 5), rand.New(rand.NewPCG(*identitySeed, 0))
+	for i := range sessions {
+		sessions[i] = newPostgres(t)
+		sessions[i].loadCatalog(r, truth)
+	}
 	g := generate.New(generate.Config{
 		Seed: *identitySeed, Features: lang.AllFeatures, Languages: []pb.Language{pb.Language_LANGUAGE_SQL}, Sources: facts, OneQuery: true,
 	})
@@ -45,14 +50,16 @@ func eachCheck(t *testing.T, facts, truth []*pb.Source, relations []*relation.Re
 				if len(check.Agree) == 0 || !wanted(name) {
 					continue
 				}
-				if runs++; runs%25 == 1 {
-					p.loadCatalog(r, truth)
+				if runs++; runs%10 == 0 {
+					lang.Pick(r, sessions...).loadCatalog(r, truth)
 				}
 				base := c.Workload.GetQueries()[0].GetText() // so that respelling the base is proved too
 				if check.Spelled() {
 					base = check.Base.GetQueries()[0].GetText()
 				}
-				ran(name, check, p.multiset(base), p.multiset(check.Related.GetQueries()[0].GetText()))
+				for _, p := range sessions {
+					ran(name, check, p.multiset(base), p.multiset(check.Related.GetQueries()[0].GetText()))
+				}
 			}
 		}
 	}

@@ -177,7 +177,7 @@ func (c *composer) join(s *scope, links []link) {
 	}
 	l := lang.Pick(c.r, links...)
 	item, columns := c.item(l.want())
-	item.Join, item.On = lang.Pick(c.r, tree.Inner, tree.Inner, tree.Left), l.conditions(columns)
+	item.Join, item.On = lang.Pick(c.r, tree.Inner, tree.Inner, tree.Inner, tree.Left, tree.Left), l.conditions(columns)
 	if c.roll(lang.NullTests, 0.02) {
 		item.On[0].Name = tree.NotDistinct
 	}
