@@ -25,6 +25,10 @@ type Site struct {
 	Rank  float64 // Quantile and BucketQuantile
 	K     int     // TopK
 
+	// Under is set if Stat is taken over a subquery of another site. An edit of that
+	// is spelled with the subquery and Stat around it, and has its groups.
+	Under *Site
+
 	Syntax Syntax
 }
 
@@ -53,6 +57,8 @@ type Filter struct {
 	Numeric bool
 	// Passes is set for other conditions, if it can be told which values meet them.
 	Passes func(value string) bool
+	// Examples, if set, makes up a few values that pass.
+	Examples func() []string
 	// Text is how the query spells it. It is empty in a new list of values.
 	Text string
 }
@@ -123,6 +129,16 @@ func (s Site) Listed(label string) (values []string, listed bool) {
 		}
 	}
 	return nil, false
+}
+
+// Examples returns values of label that were made up to pass one of the filters.
+func (s Site) Examples(label string) (values []string) {
+	for _, f := range s.Filters {
+		if f.Label == label && f.Examples != nil {
+			values = append(values, f.Examples()...)
+		}
+	}
+	return values
 }
 
 // Allows reports whether no filter is known to reject value.

@@ -88,27 +88,47 @@ func seconds(expr parser.Expr) float64 {
 	case *parser.NumberLiteral:
 		return e.Val
 	case *parser.DurationExpr:
-		l, r := seconds(e.LHS), seconds(e.RHS)
-		switch e.Op {
-		case parser.ADD:
-			return l + r
-		case parser.SUB:
-			return l - r
-		case parser.MUL:
-			return l * r
-		case parser.DIV:
-			return l / r
-		case parser.MOD:
-			return math.Mod(l, r)
-		case parser.POW:
-			return math.Pow(l, r)
-		case parser.MIN_OF:
-			return min(l, r)
-		case parser.MAX_OF:
-			return max(l, r)
-		}
+		return compute(e.Op, seconds(e.LHS), seconds(e.RHS))
 	}
 	return math.NaN()
+}
+
+// compute is NaN for what is not arithmetic.
+func compute(op parser.ItemType, l, r float64) float64 {
+	switch op {
+	case parser.ADD:
+		return l + r
+	case parser.SUB:
+		return l - r
+	case parser.MUL:
+		return l * r
+	case parser.DIV:
+		return l / r
+	case parser.MOD:
+		return math.Mod(l, r)
+	case parser.POW:
+		return math.Pow(l, r)
+	case parser.MIN_OF:
+		return min(l, r)
+	case parser.MAX_OF:
+		return max(l, r)
+	}
+	return math.NaN()
+}
+
+// Number returns the value of a number, or of arithmetic on numbers such as 4*60*60.
+func Number(expr parser.Expr) (float64, bool) {
+	switch e := Unparen(expr).(type) {
+	case *parser.NumberLiteral:
+		return e.Val, true
+	case *parser.BinaryExpr:
+		if r, constant := Number(e.RHS); constant {
+			l, constant := Number(e.LHS)
+			n := compute(e.Op, l, r)
+			return n, constant && !math.IsNaN(n)
+		}
+	}
+	return 0, false
 }
 
 // Unparen returns what is inside any parentheses around expr.

@@ -40,7 +40,8 @@ func (p *Planner) Price(_ context.Context, task *pb.PriceTask) (*pb.Reply, error
 	if err != nil {
 		return rejected(err.Error()), nil
 	}
-	added, err := p.memo.Extend(setting, steps, task.GetDerivation().GetTap() == pb.Tap_TAP_PANES, query)
+	d := task.GetDerivation()
+	added, err := p.memo.Extend(setting, memo.Basis{Steps: steps, Panes: d.GetTap() == pb.Tap_TAP_PANES, Union: len(d.GetInputs()) > 1}, query)
 	if err != nil {
 		return rejected("the plan holds nothing from which the query can be derived within its requirements"), nil //nolint:nilerr // it is the reply
 	}

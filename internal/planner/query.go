@@ -70,8 +70,11 @@ func (p *Planner) checkTable(q *lower.Query) error {
 		return errors.New("a window on a column that is not the table's time column")
 	}
 	for _, name := range q.Columns {
-		if !slices.ContainsFunc(table.GetColumns(), func(c *pb.Column) bool { return c.GetName() == name }) {
+		switch i := slices.IndexFunc(table.GetColumns(), func(c *pb.Column) bool { return c.GetName() == name }); {
+		case i < 0:
 			return fmt.Errorf("table %q has no column %q", q.Table, name)
+		case q.Textual.Has(name) && table.GetColumns()[i].GetType() != pb.ColumnType_COLUMN_TYPE_STRING:
+			return errors.New("a number in quotes that is not spelled as the number would be")
 		}
 	}
 	return nil

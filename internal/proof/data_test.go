@@ -53,14 +53,17 @@ func randomSeries(r *rand.Rand, source *pb.Source) (all []promql.Series) {
 		}
 	}
 	for _, set := range sets {
-		points := randomPoints(r, source)
-		if strings.HasSuffix(source.GetName(), "_bucket") {
-			all = append(all, randomBuckets(r, set, points)...)
-		} else {
-			all = append(all, promql.Series{Metric: set, Floats: points})
-		}
+		all = append(all, seriesOf(r, source, set)...)
 	}
 	return all
+}
+
+func seriesOf(r *rand.Rand, source *pb.Source, set labels.Labels) []promql.Series {
+	points := randomPoints(r, source)
+	if strings.HasSuffix(source.GetName(), "_bucket") && !set.Has("le") {
+		return randomBuckets(r, set, points)
+	}
+	return []promql.Series{{Metric: set, Floats: points}}
 }
 
 func randomLabels(r *rand.Rand, source *pb.Source) labels.Labels {

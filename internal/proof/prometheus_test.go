@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/prometheus/storage"
 	"github.com/prometheus/prometheus/util/annotations"
 
+	"github.com/planfuzz/planfuzz/internal/parse"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -27,8 +28,11 @@ type prometheus struct {
 }
 
 func newPrometheus(t *testing.T) *prometheus {
-	p := parser.NewParser(parser.Options{})
-	return &prometheus{t: t, parser: p, engine: promql.NewEngine(promql.EngineOpts{MaxSamples: 1e7, Timeout: time.Minute, Parser: p})}
+	p := parser.NewParser(parser.Options{EnableExperimentalFunctions: true})
+	return &prometheus{t: t, parser: p, engine: promql.NewEngine(promql.EngineOpts{
+		MaxSamples: 1e7, Timeout: time.Minute, Parser: p, EnableAtModifier: true, EnableNegativeOffset: true,
+		NoStepSubqueryIntervalFn: func(int64) int64 { return time.Minute.Milliseconds() },
+	})}
 }
 
 func (*prometheus) language() pb.Language { return pb.Language_LANGUAGE_PROMQL }
@@ -67,15 +71,26 @@ func (s *seriesSet) At() storage.Series              { return promql.NewStorageS
 func (*seriesSet) Err() error                        { return nil }
 func (*seriesSet) Warnings() annotations.Annotations { return nil }
 
-// evaluate returns the query's series, without their names.
-func (p *prometheus) evaluate(text string, at time.Time) (all []promql.Series) {
+func (p *prometheus) evaluate(text string, at time.Time) []promql.Series {
+	all, err := p.try(text, at)
+	if err != nil {
+		p.t.Fatalf("running %s: %v", text, err)
+	}
+	return all
+}
+
+// try returns the query's series, without their names.
+func (p *prometheus) try(text string, at time.Time) (all []promql.Series, err error) {
 	data := &storage.MockQueryable{MockQuerier: &storage.MockQuerier{SelectMockFunction: p.match}}
 	query, err := p.engine.NewInstantQuery(p.t.Context(), data, nil, text, at)
 	if err != nil {
-		p.t.Fatalf("preparing %s: %v", text, err)
+		return nil, err
 	}
 	defer query.Close()
-	switch result := query.Exec(p.t.Context()); value := result.Value.(type) {
+	result := query.Exec(p.t.Context())
+	switch value := result.Value.(type) {
+	case promql.Scalar:
+		all = append(all, promql.Series{Floats: []promql.FPoint{{T: value.T, F: value.V}}})
 	case promql.Vector:
 		for _, s := range value {
 			all = append(all, promql.Series{Metric: drop(s.Metric, nameLabel), Floats: []promql.FPoint{{T: s.T, F: s.F}}})
@@ -84,10 +99,8 @@ func (p *prometheus) evaluate(text string, at time.Time) (all []promql.Series) {
 		for _, s := range value {
 			all = append(all, promql.Series{Metric: drop(s.Metric, nameLabel), Floats: slices.Clone(s.Floats)})
 		}
-	default:
-		p.t.Fatalf("running %s: got %v", text, result)
 	}
-	return all
+	return all, result.Err
 }
 
 func drop(set labels.Labels, names ...string) labels.Labels {
@@ -137,16 +150,14 @@ func (p *prometheus) layer(expr parser.Expr) layer {
 }
 
 func constant(expr parser.Expr) float64 {
-	if literal, ok := expr.(*parser.NumberLiteral); ok {
-		return literal.Val
-	}
-	return 0
+	n, _ := parse.Number(expr)
+	return n
 }
 
 // overTime returns the site's range function and its range, which is nil if it has none.
 func (p *prometheus) overTime(site string) (statistic, *parser.MatrixSelector) {
 	l := p.layer(p.parse(site))
-	if call, ok := l.operand.(*parser.Call); ok {
+	if call, ok := l.operand.(*parser.Call); ok && len(call.Args) > 0 {
 		l = p.layer(call)
 	}
 	matrix, _ := l.operand.(*parser.MatrixSelector)

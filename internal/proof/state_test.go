@@ -109,7 +109,7 @@ func (s statistic) of(all []observation, window time.Duration) (number, error) {
 	case "quantile":
 		return some(quantile(s.rank, values)), nil
 	case "histogram_quantile":
-		return bucketQuantile(s.rank, all)
+		return bucketQuantile(s.rank, all), nil
 	case "rate":
 		return some(change(all, window, true) / window.Seconds()), nil
 	case "increase", "delta":
@@ -148,17 +148,19 @@ func quantile(rank float64, values []float64) float64 {
 	return values[int(whole)]*(1-fraction) + values[min(int(whole)+1, len(values)-1)]*fraction
 }
 
-func bucketQuantile(rank float64, all []observation) (number, error) {
+// bucketQuantile passes over series with no bound, as Prometheus does.
+func bucketQuantile(rank float64, all []observation) number {
 	var buckets promql.Buckets
 	for _, o := range all {
-		bound, err := strconv.ParseFloat(o.series.Get("le"), 64)
-		if err != nil {
-			return number{}, fmt.Errorf("reading the bucket %s: %w", o.series, err)
+		if bound, err := strconv.ParseFloat(o.series.Get("le"), 64); err == nil {
+			buckets = append(buckets, promql.Bucket{UpperBound: bound, Count: o.value})
 		}
-		buckets = append(buckets, promql.Bucket{UpperBound: bound, Count: o.value})
+	}
+	if len(buckets) == 0 {
+		return null()
 	}
 	value, _, _, _, _, _ := promql.BucketQuantile(rank, buckets)
-	return some(value), nil
+	return some(value)
 }
 
 // change is how much a series rose, extrapolated to the window as Prometheus does:

@@ -33,16 +33,29 @@ var coarserGrouping = &Relation{
 func (t target) dropOneKey(site lang.Site) (lang.Site, *pb.Step) {
 	keys := t.shuffled(site.Keys)
 	if site.Without {
-		keys = nil
-		for _, c := range t.columns(site, true) {
-			keys = append(keys, c.GetName())
-		}
+		keys = t.keptLabels(site)
 	}
 	if site.PerSeries || !site.Stat.Merges() || len(keys) == 0 {
 		return site, nil
 	}
 	key := keys[max(0, slices.IndexFunc(keys, func(key string) bool { return !pinned(site, key) }))]
 	return site.ToggleKey(key), &pb.Step{Step: &pb.Step_Regroup{Regroup: &pb.Regroup{DroppedKey: key}}}
+}
+
+// keptLabels lists labels that a site's `without` keeps. Over another expression,
+// they are those of any source of the query.
+func (t target) keptLabels(site lang.Site) (labels []string) {
+	sources := []lang.Read{{Source: site.Source}}
+	if site.Source == "" {
+		sources = t.Trees[t.index].Reads()
+	}
+	for _, read := range sources {
+		site.Source = read.Source
+		for _, c := range t.columns(site, true) {
+			labels = append(labels, c.GetName())
+		}
+	}
+	return labels
 }
 
 func pinned(site lang.Site, key string) bool {

@@ -1,6 +1,8 @@
 package relation
 
 import (
+	"slices"
+
 	"github.com/planfuzz/planfuzz/internal/lang"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -18,14 +20,13 @@ var equivalentRangeFunction = &Relation{
 	Miss:       "A rate and an increase over the same window are each computed",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {
+			if site.Under != nil && isLinear(site.Stat) {
+				site = *site.Under
+			}
 			other, factor := site, site.Window.Seconds()
-			function := &other.Inner
-			switch site.Stat {
-			case lang.Rate, lang.Increase:
-				function = &other.Stat
-			case lang.Sum, lang.Average, lang.Min, lang.Max, lang.Quantile:
-			default:
-				return nil
+			function := &other.Stat
+			if isLinear(site.Stat) {
+				function = &other.Inner
 			}
 			switch *function {
 			case lang.Rate:
@@ -38,4 +39,8 @@ var equivalentRangeFunction = &Relation{
 			return t.derive(site, other, pb.Tap_TAP_RESULT, &pb.Step{Step: &pb.Step_Scale{Scale: &pb.Scale{Factor: factor}}})
 		})
 	},
+}
+
+func isLinear(stat lang.Statistic) bool {
+	return slices.Contains([]lang.Statistic{lang.Sum, lang.Average, lang.Min, lang.Max, lang.Quantile}, stat)
 }

@@ -1,6 +1,8 @@
 package relation
 
 import (
+	"cmp"
+
 	"github.com/planfuzz/planfuzz/internal/lang"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -8,7 +10,8 @@ import (
 // q:  sum by (zone) (rate(x[5m]))
 // q′: sum by (zone) (rate(x{zone="a"}[5m]))
 //
-// A filter on a key keeps or drops whole groups, and changes none.
+// A filter on a key keeps or drops whole groups, and changes none. That holds at
+// each point of a subquery too.
 var filterOnGroupKey = &Relation{
 	Name:       "b-filter-on-group-key",
 	Change:     "q restricted to one value of a key that it groups by",
@@ -17,6 +20,7 @@ var filterOnGroupKey = &Relation{
 	Miss:       "One group of a result is computed again instead of being filtered from it",
 	reuse: func(t target) *reuse {
 		return t.atSite(func(site lang.Site) *reuse {
+			site = *cmp.Or(site.Under, &site)
 			if narrow, step := t.filterOneKey(site); step != nil {
 				return t.derive(site, narrow, pb.Tap_TAP_RESULT, step)
 			}

@@ -109,7 +109,7 @@ func (t target) values(site lang.Site, column *pb.Column) []string {
 		}
 	}
 	var values []string
-	for _, v := range slices.Concat(t.shuffled(lang.Values(column)), t.shuffled(used)) {
+	for _, v := range slices.Concat(t.shuffled(lang.Values(column)), t.shuffled(used), site.Examples(label)) {
 		if site.Allows(label, v) && !slices.Contains(values, v) {
 			values = append(values, v)
 		}

@@ -18,16 +18,22 @@ func Missing(t testing.TB, what string) {
 	t.Skip("needs " + what)
 }
 
-// RuleCorpus returns the folder of public Prometheus rule files, which are kept
-// beside the repository and not in it.
-func RuleCorpus(t testing.TB) string {
+// Corpus returns the folder of public rule files, dashboards and query logs, which
+// are kept beside the repository and not in it.
+func Corpus(t testing.TB) string {
 	t.Helper()
 	_, file, _, _ := runtime.Caller(0)
-	dir := filepath.Join(file, "../../../../shared/corpus/rules")
+	dir := filepath.Join(file, "../../../../shared/corpus")
 	if _, err := os.Stat(dir); err != nil {
-		Missing(t, "the corpus of public rule files in "+dir)
+		Missing(t, "the corpus of public files in "+dir)
 	}
 	return dir
+}
+
+// RuleCorpus returns the folder of just the rule files.
+func RuleCorpus(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(Corpus(t), "rules")
 }
 
 // HiGHS skips the test if the planner answered that it could not load that library.

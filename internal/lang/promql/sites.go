@@ -1,6 +1,7 @@
 package promql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,11 +33,13 @@ type syntax struct {
 	selector  *parser.VectorSelector
 	// input is what a site with no selector works on.
 	input parser.Expr
+	// around is the site of the subquery that this one is in, if it is in one.
+	around *syntax
 }
 
 func (q *query) findSites(node parser.Node) {
 	if _, ok := node.(*parser.SubqueryExpr); ok {
-		return // what is inside is evaluated at other times than the query
+		return // what is inside is evaluated at other times, and is reached only as Site.Under
 	}
 	expr, _ := node.(parser.Expr)
 	if s := (&syntax{query: q, node: expr}); s.read() {
@@ -60,7 +63,7 @@ func (s *syntax) read() bool {
 	site := &s.original
 	switch e := s.node.(type) {
 	case *parser.AggregateExpr:
-		param, constant := number(e.Param)
+		param, constant := parse.Number(e.Param)
 		if site.Stat = statistics[e.Op.String()]; site.Stat == lang.None || e.Param != nil && !constant {
 			return false
 		}
@@ -76,9 +79,13 @@ func (s *syntax) read() bool {
 		return true
 	case *parser.Call:
 		if e.Func.Name == "histogram_quantile" {
-			rank, constant := number(e.Args[0])
+			rank, constant := parse.Number(e.Args[0])
 			s.input, site.Stat, site.Rank = e.Args[1], lang.BucketQuantile, rank
 			return constant
+		}
+		if subquery, ok := rangeOf(e).(*parser.SubqueryExpr); ok {
+			s.readSubquery(e, subquery)
+			return true
 		}
 	}
 	site.Stat, site.PerSeries = s.readSeries(s.node), true
@@ -91,27 +98,46 @@ func (s *syntax) readSeries(expr parser.Expr) lang.Statistic {
 	if selector, ok := expr.(*parser.VectorSelector); ok && s.readSelector(selector) {
 		return lang.Latest
 	}
-	call, ok := expr.(*parser.Call)
-	if !ok || call.Func.Name == "absent_over_time" {
+	call, _ := expr.(*parser.Call)
+	matrix, ok := rangeOf(call).(*parser.MatrixSelector)
+	if !ok || !s.readSelector(matrix.VectorSelector.(*parser.VectorSelector)) {
 		return lang.None
 	}
-	var matrix *parser.MatrixSelector
+	s.original.Window = matrix.Range
+	return s.readCall(call)
+}
+
+// rangeOf returns the range of which a call takes a statistic for each series, if
+// its other arguments are constants.
+func rangeOf(call *parser.Call) (series parser.Expr) {
+	if call == nil || call.Func.Name == "absent_over_time" {
+		return nil
+	}
 	for _, arg := range call.Args {
-		if m, ok := parse.Unparen(arg).(*parser.MatrixSelector); ok {
-			matrix = m
-		} else if _, constant := number(arg); !constant {
-			return lang.None
+		if arg.Type() == parser.ValueTypeMatrix {
+			series = parse.Unparen(arg)
+		} else if _, constant := parse.Number(arg); !constant {
+			return nil
 		}
 	}
-	if matrix == nil || !s.readSelector(matrix.VectorSelector.(*parser.VectorSelector)) {
-		return lang.None
+	return series
+}
+
+func (s *syntax) readCall(call *parser.Call) lang.Statistic {
+	s.call = call
+	s.original.Rank, _ = parse.Number(call.Args[0])
+	return cmp.Or(statistics[strings.TrimSuffix(call.Func.Name, "_over_time")], lang.Other)
+}
+
+// readSubquery gives the site no window: a subquery has points, and no panes.
+func (s *syntax) readSubquery(call *parser.Call, subquery *parser.SubqueryExpr) {
+	site := &s.original
+	if s.input, site.PerSeries, site.Stat = subquery, true, s.readCall(call); !site.Stat.Merges() {
+		site.Stat = lang.Other
 	}
-	s.call, s.original.Window = call, matrix.Range
-	s.original.Rank, _ = number(call.Args[0])
-	if stat := statistics[strings.TrimSuffix(call.Func.Name, "_over_time")]; stat != lang.None {
-		return stat
+	if under := (&syntax{query: s.query, node: parse.Unparen(subquery.Expr), around: s}); under.read() && under.selector != nil {
+		under.original.Syntax, site.Under = under, &under.original
 	}
-	return lang.Other
 }
 
 func (s *syntax) readSelector(selector *parser.VectorSelector) bool {
@@ -147,6 +173,9 @@ func filterOf(m *labels.Matcher) lang.Filter {
 	if f.Values = listed(m); f.Values == nil {
 		f.Passes = m.Matches
 	}
+	if f.Values == nil && m.Type == labels.MatchRegexp {
+		f.Examples = func() []string { return examples(m) }
+	}
 	return f
 }
 
@@ -160,12 +189,4 @@ func listed(m *labels.Matcher) []string {
 	default:
 		return nil
 	}
-}
-
-func number(expr parser.Expr) (float64, bool) {
-	n, ok := parse.Unparen(expr).(*parser.NumberLiteral)
-	if !ok {
-		return 0, false
-	}
-	return n.Val, true
 }

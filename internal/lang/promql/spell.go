@@ -19,9 +19,17 @@ var operators = map[lang.Statistic]string{
 	lang.Spread: "stddev", lang.Quantile: "quantile",
 }
 
-func (s *syntax) InPlace(site lang.Site) string { return s.query.replace(s.node, s.Alone(site)) }
+func (s *syntax) InPlace(site lang.Site) string { return s.query.replace(s.node, s.spell(site)) }
 
 func (s *syntax) Alone(site lang.Site) string {
+	if s.around == nil {
+		return s.spell(site)
+	}
+	outer, inner := s.around.node.PositionRange(), s.node.PositionRange()
+	return s.query.text[outer.Start:inner.Start] + s.spell(site) + s.query.text[inner.End:outer.End]
+}
+
+func (s *syntax) spell(site lang.Site) string {
 	switch {
 	case site.Stat == lang.BucketQuantile:
 		return "histogram_quantile(" + spellNumber(site.Rank) + ", " + s.query.spell(s.input) + ")"
@@ -45,14 +53,18 @@ func (s *syntax) Alone(site lang.Site) string {
 	return operator + grouping(site.Keys, site.Without) + "(" + param + s.series(site, site.Inner != s.original.Inner) + ")"
 }
 
-// series spells the site's selector and range function. The function is the
+// series spells the site's selector or subquery, and its range function. The function is the
 // original one unless it must be spelled from the site.
 func (s *syntax) series(site lang.Site, edited bool) string {
-	text := spellSelector(site.Source, site.Filters)
-	if s.call == nil {
-		return text + modifiers(s.selector)
+	var text string
+	switch {
+	case s.selector == nil:
+		text = s.query.spell(s.input)
+	case s.call == nil:
+		return spellSelector(site.Source, site.Filters) + modifiers(s.selector)
+	default:
+		text = spellSelector(site.Source, site.Filters) + "[" + spellDuration(site.Window) + "]" + modifiers(s.selector)
 	}
-	text += "[" + spellDuration(site.Window) + "]" + modifiers(s.selector)
 	if edited {
 		return overTime(site.OverTime(), site.Rank, text)
 	}

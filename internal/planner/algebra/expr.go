@@ -76,8 +76,10 @@ type Step struct {
 	Commutative bool
 	// Anchored steps read the bounds of the query's range.
 	Anchored bool
-	// Sweep is set if the step reads its first input through a subquery.
+	// Sweep is set if the step reads its first input through a subquery. Over is then
+	// the statistic that it takes of each series.
 	Sweep Sweep
+	Over  Measure
 }
 
 // A Shape says how many rows a step returns.
@@ -141,6 +143,11 @@ func Apply(step Step, inputs ...*Expr) *Expr {
 		d = d.id(input.ID)
 	}
 	return e.finish(d)
+}
+
+// OverTime returns one statistic of each of input's series, over a subquery.
+func OverTime(input *Expr, sweep Sweep, stat Measure) *Expr {
+	return Apply(Step{Name: stat.String() + " over time", Sweep: sweep, Over: stat}, input)
 }
 
 func (e *Expr) finish(d identity) *Expr {

@@ -16,6 +16,9 @@ type Query struct {
 	Table      string
 	Columns    algebra.Names
 	TimeColumn string
+	// Textual lists the columns that it compares with a number in another spelling,
+	// such as '01'. That is right only for a column of text.
+	Textual algebra.Names
 }
 
 // Lower parses text and lowers it. The error names the construct that the

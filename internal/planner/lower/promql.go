@@ -63,32 +63,24 @@ func (m moment) lower(expr parser.Expr) *algebra.Expr {
 }
 
 func constantText(expr parser.Expr) string {
-	if n, ok := number(expr); ok {
+	if n, ok := parse.Number(expr); ok {
 		return strconv.FormatFloat(n, 'g', -1, 64)
 	}
 	return expr.String()
-}
-
-func number(expr parser.Expr) (float64, bool) {
-	if n, ok := parse.Unparen(expr).(*parser.NumberLiteral); ok {
-		return n.Val, true
-	}
-	return 0, false
 }
 
 // operands lowers the arguments that vary, and spells the constant ones.
 func (m moment) operands(args ...parser.Expr) (inputs []*algebra.Expr, spelling []string) {
 	var scalars []*algebra.Expr
 	for _, arg := range args {
-		switch arg := parse.Unparen(arg).(type) {
-		case *parser.NumberLiteral, *parser.StringLiteral:
+		_, constant := parse.Number(arg)
+		switch arg := parse.Unparen(arg); {
+		case constant || arg.Type() == parser.ValueTypeString:
 			spelling = append(spelling, constantText(arg))
+		case arg.Type() == parser.ValueTypeScalar:
+			scalars, spelling = append(scalars, m.lower(arg)), append(spelling, "scalar")
 		default:
-			if arg.Type() == parser.ValueTypeScalar {
-				scalars, spelling = append(scalars, m.lower(arg)), append(spelling, "scalar")
-			} else {
-				inputs, spelling = append(inputs, m.lower(arg)), append(spelling, "_")
-			}
+			inputs, spelling = append(inputs, m.lower(arg)), append(spelling, "_")
 		}
 	}
 	return append(inputs, scalars...), spelling // a step's shape follows its first input
@@ -143,8 +135,7 @@ func (m moment) overTime(arg parser.Expr, stat algebra.Measure) *algebra.Expr {
 	m = m.shift(sub.OriginalOffset, sub.Timestamp, sub.StartOrEnd)
 	step := millis(cmp.Or(sub.Step.Truncate(time.Millisecond), subqueryStep))
 	sweep := algebra.Sweep{Step: step, Span: millis(sub.Range), Aligned: true, Phase: (millis(m.offset)%step + step) % step}
-	inner := m.lower(sub.Expr)
-	return algebra.Apply(algebra.Step{Name: stat.String() + " over time", Sweep: sweep}, inner)
+	return algebra.OverTime(m.lower(sub.Expr), sweep, stat)
 }
 
 func (m moment) call(call *parser.Call) *algebra.Expr {
@@ -190,7 +181,7 @@ func (m moment) rangeFunction(call *parser.Call, matrix int) *algebra.Expr {
 	case algebra.Sum, algebra.Count, algebra.Average, algebra.Min, algebra.Max, "stddev", "stdvar", "present":
 		return m.overTime(arg, algebra.Measure{Name: name})
 	}
-	if rank, ok := number(call.Args[0]); ok && name == algebra.Quantile {
+	if rank, ok := parse.Number(call.Args[0]); ok && name == algebra.Quantile {
 		return m.overTime(arg, algebra.Measure{State: algebra.Ranks, Name: name, Rank: rank})
 	}
 	scalars, spelling := m.operands(append(call.Args[:matrix:matrix], call.Args[matrix+1:]...)...)
@@ -204,7 +195,7 @@ func (m moment) rangeFunction(call *parser.Call, matrix int) *algebra.Expr {
 
 func (m moment) aggregate(agg *parser.AggregateExpr) *algebra.Expr {
 	name, keys := agg.Op.String(), algebra.Keys{Labels: algebra.NewNames(agg.Grouping...), Without: agg.Without}
-	param, constant := number(agg.Param)
+	param, constant := parse.Number(agg.Param)
 	stat := algebra.Measure{Name: name}
 	switch {
 	case constant && (agg.Op == parser.TOPK || agg.Op == parser.BOTTOMK) && param >= 1:
@@ -272,7 +263,7 @@ func quotient(bin *parser.BinaryExpr, inputs []*algebra.Expr) *algebra.Expr {
 		return nil
 	}
 	top := inputs[0]
-	if divisor, constant := number(bin.RHS); constant {
+	if divisor, constant := parse.Number(bin.RHS); constant {
 		if top.Op == algebra.OpSummarize && top.Stat.Name == algebra.Increase && divisor == top.Scan.Window.Seconds() {
 			return algebra.Summarize(top.Scan, top.Keys, algebra.Measure{State: algebra.Endpoints, Name: algebra.Rate})
 		}

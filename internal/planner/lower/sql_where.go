@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -77,6 +79,9 @@ func (l *selectLowering) constrain(cond *pg.Node) bool {
 	if list.column == "" {
 		return l.constrainByTest(cond)
 	}
+	if slices.ContainsFunc(list.values, isOddNumber) {
+		l.query.Textual = l.query.Textual.Union(algebra.Names{list.column})
+	}
 	sel := &l.scan.Selection
 	if l.column(list.column); !list.negated {
 		*sel = sel.And(algebra.OneOf(list.column, list.values...))
@@ -86,6 +91,14 @@ func (l *selectLowering) constrain(cond *pg.Node) bool {
 		*sel = sel.And(algebra.Not(list.column, v))
 	}
 	return true
+}
+
+func isOddNumber(value string) bool {
+	if n, err := strconv.ParseInt(strings.TrimSpace(value), 10, 64); err == nil {
+		return value != strconv.FormatInt(n, 10)
+	}
+	n, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	return err == nil && value != strconv.FormatFloat(n, 'f', -1, 64)
 }
 
 func (l *selectLowering) constrainByTest(cond *pg.Node) bool {

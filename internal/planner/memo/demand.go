@@ -79,12 +79,10 @@ func (m *Memo) wantInputs(n *node, target algebra.Accuracy) {
 // wantStates asks for each state from which n could read e over sel.
 func (m *Memo) wantStates(n *node, e *algebra.Expr, sel algebra.Selection, target algebra.Accuracy) {
 	var rules rule.Set
-	owner := n.Owner.Reading(e)
-	if e.Unscaled != nil && !m.Off.Has(rule.Scale) {
-		e, rules = e.Unscaled, rule.Scale.Set()
-	}
 	key, view := m.stateOf(n, e, sel)
-	view.Owner = owner
+	if e.Unscaled != nil && !m.Off.Has(rule.Scale) {
+		e, key.of, rules = e.Unscaled, e.Unscaled.StateID, rule.Scale.Set()
+	}
 	share := target.Share(e)
 	if e.Op == algebra.OpAggregate {
 		key.grain, view.Accuracy = ofValues, share.For(e.Inputs[0])

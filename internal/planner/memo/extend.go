@@ -15,30 +15,40 @@ type extension struct {
 
 func (e *extension) mayAdd(l layer) bool { return l == panesLayer && e.addsPanes }
 
-// Extend returns the cheapest way to answer q from the given steps of a plan and
-// those under them, with every sharing rule on. If fromPanes is set it reads only
-// their panes, keeps more of them if it must, and adds panes only if none will do. Otherwise it reads
-// only their results and states. The cost is that of what it adds.
-func (m *Memo) Extend(setting Setting, from []*Step, fromPanes bool, q Query) (Solution, error) {
-	solution, err := m.extend(setting, from, fromPanes, extension{}, q)
-	if _, unmet := errors.AsType[*search.UnmetError](err); unmet && fromPanes {
-		return m.extend(setting, from, fromPanes, extension{addsPanes: true}, q)
+// A Basis is the part of a chosen plan that another query is to be answered from.
+type Basis struct {
+	// Steps can be read, with those under them.
+	Steps []*Step
+	// Panes is set to read only their panes. More of them are kept if need be, and
+	// panes are added only if none will do. Otherwise only results and states are read.
+	Panes bool
+	// Union is set if the steps are to be merged. Rolling up a cover of them would be
+	// another derivation.
+	Union bool
+}
+
+// Extend returns the cheapest way to answer q from a basis, with every sharing rule
+// on. The cost is that of what it adds.
+func (m *Memo) Extend(setting Setting, from Basis, q Query) (Solution, error) {
+	solution, err := m.extend(setting, from, extension{}, q)
+	if _, unmet := errors.AsType[*search.UnmetError](err); unmet && from.Panes {
+		return m.extend(setting, from, extension{addsPanes: true}, q)
 	}
 	return solution, err
 }
 
-func (m *Memo) extend(setting Setting, from []*Step, fromPanes bool, e extension, q Query) (Solution, error) {
+func (m *Memo) extend(setting Setting, from Basis, e extension, q Query) (Solution, error) {
 	setting.Off, setting.Complete = setting.Off.WithoutSharing(), true
-	if len(from) > 1 { // a union: rolling up a cover of its inputs would be another derivation
+	if from.Union {
 		setting.Off |= rule.RollUp.Set()
 	}
 	m.reset(setting)
 	m.extension = &e
-	for _, s := range from {
+	for _, s := range from.Steps {
 		m.noteConstraints(s.expr)
 	}
-	walk(from, func(s *Step) {
-		if fromPanes && s.key.layer == panesLayer || !fromPanes && s.key.layer >= stateLayer {
+	walk(from.Steps, func(s *Step) {
+		if from.Panes && s.key.layer == panesLayer || !from.Panes && s.key.layer >= stateLayer {
 			m.give(s)
 		}
 	})

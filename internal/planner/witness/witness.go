@@ -40,6 +40,14 @@ func Check(inputs []*algebra.Expr, d *pb.Derivation, want *algebra.Expr) (err er
 }
 
 func follow(e *algebra.Expr, step *pb.Step, tap pb.Tap, want *algebra.Expr) (*algebra.Expr, error) {
+	// A subquery keeps its series apart, so what holds at each of its points holds for it.
+	if e.Step.Sweep.Step > 0 && (step.GetFilter() != nil || step.GetScale() != nil && linear(e.Step.Over)) {
+		inner, err := follow(e.Inputs[0], step, tap, want)
+		if err != nil {
+			return nil, err
+		}
+		return algebra.Apply(e.Step, inner), nil
+	}
 	switch s := step.GetStep().(type) {
 	case *pb.Step_Filter:
 		return filter(e, s.Filter)
@@ -114,6 +122,9 @@ func estimate(e *algebra.Expr, step *pb.Estimate, tap pb.Tap) (*algebra.Expr, er
 		ranked := e.Step
 		ranked.Name = "histogram_quantile(" + strconv.FormatFloat(step.GetRank(), 'g', -1, 64) + ", _)"
 		return algebra.Apply(ranked, e.Inputs...), nil
+	case e.Step.Sweep.Step > 0 && e.Step.Over.State == stat.State:
+		stat.Rank = step.GetRank()
+		return algebra.OverTime(e.Inputs[0], e.Step.Sweep, stat), nil
 	case (e.Op == algebra.OpSummarize || e.Op == algebra.OpAggregate) && e.Stat.State == stat.State:
 		if stat.Column = e.Stat.Column; stat.State == algebra.Ranks {
 			stat.Name, stat.Rank = e.Stat.Name, step.GetRank()
@@ -130,10 +141,14 @@ func cut(e *algebra.Expr, k int) (*algebra.Expr, error) {
 	return algebra.TopK(e.Inputs[0], e.Keys, e.Step.Name, k), nil
 }
 
+// linear statistics commute with a positive factor.
+func linear(stat algebra.Measure) bool {
+	return slices.Contains([]string{algebra.Sum, algebra.Average, algebra.Min, algebra.Max, algebra.Quantile}, stat.Name)
+}
+
 func scale(e *algebra.Expr, factor float64) (*algebra.Expr, error) {
 	raw := e.Raw()
-	linear := e == raw || slices.Contains([]string{algebra.Sum, algebra.Average, algebra.Min, algebra.Max, algebra.Quantile}, e.Stat.Name)
-	if raw == nil || !linear {
+	if raw == nil || e != raw && !linear(e.Stat) {
 		return nil, errors.New("only rates and increases, and their sums, averages, extremes and quantiles, can be scaled")
 	}
 	stat, seconds := raw.Stat, raw.Scan.Window.Seconds()
