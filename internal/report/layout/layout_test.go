@@ -2,6 +2,7 @@ package layout
 
 import (
 	"image"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,7 +21,7 @@ func TestAnyGraphIsDrawnWithoutOverlap(t *testing.T) {
 		var frames []image.Rectangle
 		for i, at := range d.Corners {
 			frame := image.Rect(at.X, at.Y, at.X+boxes[i].Width, at.Y+boxes[i].Height)
-			if !frame.In(image.Rect(0, 0, d.Width, d.Height)) || hits(frame, frames) {
+			if !frame.In(image.Rect(0, 0, d.Width, d.Height)) || slices.ContainsFunc(frames, frame.Overlaps) {
 				t.Fatalf("box %d at %v is outside the drawing, or on another", i, frame)
 			}
 			frames, inputs = append(frames, frame), inputs+len(boxes[i].Inputs)
@@ -41,19 +42,11 @@ func checkRoute(t *rapid.T, edge Edge, frames []image.Rectangle) {
 	}
 	for i, end := range edge.Route[1:] {
 		start := edge.Route[i]
-		if end.Y < start.Y || hits(image.Rect(min(start.X, end.X), start.Y, max(start.X, end.X)+1, end.Y), frames) {
+		swept := image.Rect(min(start.X, end.X), start.Y, max(start.X, end.X)+1, end.Y)
+		if end.Y < start.Y || slices.ContainsFunc(frames, swept.Overlaps) {
 			t.Fatalf("%v goes up, or through a box", edge)
 		}
 	}
-}
-
-func hits(r image.Rectangle, frames []image.Rectangle) bool {
-	for _, frame := range frames {
-		if r.Overlaps(frame) {
-			return true
-		}
-	}
-	return false
 }
 
 func TestAJoinIsCentredOverItsInputsInTheirOrder(t *testing.T) {

@@ -22,9 +22,11 @@ import (
 	"github.com/planfuzz/planfuzz/internal/testenv"
 )
 
+type chromium struct{ ctx context.Context }
+
 // startBrowser starts a Chromium that can reach no host. As root, and only then,
 // chromedp turns its sandbox off.
-func startBrowser(t testing.TB) context.Context {
+func startBrowser(t testing.TB) chromium {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Chromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
@@ -36,7 +38,7 @@ func startBrowser(t testing.TB) context.Context {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
 	}
-	return ctx
+	return chromium{ctx}
 }
 
 // A tab shows one report.
@@ -50,12 +52,12 @@ type tab struct {
 }
 
 // newTab fails the test if the page asks for anything, throws, or breaks its own policy.
-func newTab(t testing.TB, browser context.Context, r *view.Report) *tab {
+func (c chromium) newTab(t testing.TB, r *view.Report) *tab {
 	file := filepath.Join(t.TempDir(), "report.html")
 	if err := os.WriteFile(file, mustRender(t, r), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := chromedp.NewContext(browser)
+	ctx, cancel := chromedp.NewContext(c.ctx)
 	t.Cleanup(cancel)
 	b := &tab{TB: t, ctx: ctx, url: "file://" + file}
 	b.must(chromedp.Listen(ctx, b.hear))

@@ -1,7 +1,6 @@
 package webpage
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +14,7 @@ import (
 
 func TestInABrowser(t *testing.T) {
 	browser := startBrowser(t)
-	for name, test := range map[string]func(*testing.T, context.Context){
+	for name, test := range map[string]func(*testing.T, chromium){
 		"reading by keyboard": reading, "filtering": filtering, "links": links, "copying": copying, "plans": drawnPlans,
 		"themes": themes, "a narrow window": narrow, "without scripts": withoutScripts,
 		"outside text": outsideText, "the policy": thePolicy,
@@ -24,8 +23,8 @@ func TestInABrowser(t *testing.T) {
 	}
 }
 
-func reading(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(3, 4)).load("")
+func reading(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(3, 4)).load("")
 	b.expect(".body", "id")
 	b.press("jj" + kb.Enter)
 	b.expectFindings("f0 f1+ f2")
@@ -42,8 +41,8 @@ func reading(t *testing.T, browser context.Context) {
 	b.expect("#keys", "id")
 }
 
-func filtering(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(6, 4)).load("")
+func filtering(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(6, 4)).load("")
 	b.press("/ROLL metric_4" + kb.Enter) // an operator of a plan, and a query
 	b.expectFindings("f4+")
 	b.press(kb.Enter + "/jk")
@@ -57,8 +56,8 @@ func filtering(t *testing.T, browser context.Context) {
 	b.expect("#shown", "textContent", "3 of 6 match")
 }
 
-func links(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(80, 2)).load("#f40")
+func links(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(80, 2)).load("#f40")
 	b.expect(".finding[open]", "id", "f40")
 	b.expect("#f79", "id")
 	b.click("#more")
@@ -69,8 +68,8 @@ func links(t *testing.T, browser context.Context) {
 }
 
 // copying reads the clipboard as a user would: by pasting.
-func copying(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(2, 2)).load("")
+func copying(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(2, 2)).load("")
 	for key, want := range map[string]string{"c": "fuzzer replay 'my findings/f0.json'", "2": "planner-oracle plan f0"} {
 		b.press(key + "/")
 		b.paste()
@@ -79,8 +78,8 @@ func copying(t *testing.T, browser context.Context) {
 	}
 }
 
-func drawnPlans(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(1, 100)).load("#f0")
+func drawnPlans(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(1, 100)).load("#f0")
 	if nodes := b.visible(".node", "id"); len(nodes) != 200 {
 		t.Errorf("%d nodes are drawn", len(nodes))
 	}
@@ -96,8 +95,8 @@ func drawnPlans(t *testing.T, browser context.Context) {
 	b.expect(".graph, .tree", "className", "tree", "tree")
 }
 
-func themes(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(0, 1)).load("")
+func themes(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(0, 1)).load("")
 	background := func() string { return b.eval("getComputedStyle(document.body).backgroundColor") }
 	b.prefer("light")
 	light := background()
@@ -108,15 +107,15 @@ func themes(t *testing.T, browser context.Context) {
 	}
 }
 
-func narrow(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Saying(strings.Repeat("long", 50))).load("")
+func narrow(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Saying(strings.Repeat("long", 50))).load("")
 	b.do(chromedp.EmulateViewport(360, 700))
 	b.press("j" + kb.Enter)
 	b.expect("html, .list", "scrollWidth <= e.clientWidth", "true", "true")
 }
 
-func withoutScripts(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(2, 3))
+func withoutScripts(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(2, 3))
 	b.forbidScripts()
 	b.load("").click("#f1 > summary")
 	b.expect(".unique .operator", "textContent", "scan again", "roll up")
@@ -124,10 +123,10 @@ func withoutScripts(t *testing.T, browser context.Context) {
 }
 
 // outsideText expects the same elements and attributes as harmless text gives.
-func outsideText(t *testing.T, browser context.Context) {
+func outsideText(t *testing.T, browser chromium) {
 	const skeleton = `[...document.querySelectorAll("*:not(text)")].map(e => e.tagName + " " + e.getAttributeNames()).join("\n")`
 	open := func(text string) *tab {
-		b := newTab(t, browser, viewtest.Saying(text)).load("")
+		b := browser.newTab(t, viewtest.Saying(text)).load("")
 		b.press("j" + kb.Enter)
 		return b
 	}
@@ -151,8 +150,8 @@ func spelled(text string) bool {
 }
 
 // thePolicy shows that markup which did get in could neither run nor load a file.
-func thePolicy(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, viewtest.Campaign(0, 1)).load("")
+func thePolicy(t *testing.T, browser chromium) {
+	b := browser.newTab(t, viewtest.Campaign(0, 1)).load("")
 	got := b.eval(`new Promise(done => {
 		const broken = new Set();
 		addEventListener("securitypolicyviolation", e => broken.add(e.effectiveDirective).size === 2 && done([...broken].sort()));
@@ -170,7 +169,7 @@ func BenchmarkBrowser(b *testing.B) {
 	browser := startBrowser(b)
 	for _, size := range sizes {
 		b.Run(size.String(), func(b *testing.B) {
-			page, spent := newTab(b, browser, viewtest.Campaign(size.findings, size.nodes)), map[string]time.Duration{}
+			page, spent := browser.newTab(b, viewtest.Campaign(size.findings, size.nodes)), map[string]time.Duration{}
 			step := func(name string, do func()) {
 				start := time.Now()
 				do()
