@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -105,14 +106,14 @@ func command(ctx context.Context, args []string, out io.Writer) error {
 		}
 	}
 	for i, answer := range reply.GetAnswers() {
-		fmt.Fprintf(&text, "query %d: %d series, %s\n", i+1, answer.GetRowCount(), compare(answer, expected[i]))
+		fmt.Fprintf(&text, "query %d: %d series, %s\n", i+1, answer.GetRowCount(), cmp.Or(difference(answer, expected[i]), "the same as in Prometheus's engine"))
 	}
 	_, err = fmt.Fprintf(out, "%scost: %.0f samples fetched\n", &text, reply.GetCost())
 	return err
 }
 
-// compare says how an answer stands to that of Prometheus's engine.
-func compare(answer, expected *pb.Answer) string {
+// difference says how an answer differs from that of Prometheus's engine, or is "".
+func difference(answer, expected *pb.Answer) string {
 	if answer.GetRowCount() != expected.GetRowCount() {
 		return fmt.Sprintf("but Prometheus's engine returns %d", expected.GetRowCount())
 	}
@@ -125,7 +126,7 @@ func compare(answer, expected *pb.Answer) string {
 			return fmt.Sprintf("but %s is %v, and in Prometheus's engine %v", row.GetKey(), row.GetNumbers(), want)
 		}
 	}
-	return "the same as in Prometheus's engine"
+	return ""
 }
 
 func nearlyEqual(a, b float64) bool {

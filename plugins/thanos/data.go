@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -70,7 +72,7 @@ func (m metric) source() *pb.Source {
 
 // labelSets varies the last label fastest.
 func (m metric) labelSets() []labels.Labels {
-	sets := []labels.Labels{labels.FromStrings(labels.MetricName, m.name)}
+	sets := []labels.Labels{labels.FromStrings(model.MetricNameLabel, m.name)}
 	for _, l := range m.labels {
 		var wider []labels.Labels
 		for _, set := range sets {
@@ -84,33 +86,33 @@ func (m metric) labelSets() []labels.Labels {
 }
 
 // series draws values that are the same in every process, and that never tie.
-func (m metric) series() (all []series) {
-	var below []float64 // the previous bucket of a histogram
+func (m metric) series() (all []promql.Series) {
+	var below []promql.FPoint // the previous bucket of a histogram
 	for _, set := range m.labelSets() {
-		values := m.draw(set)
+		points := m.draw(set)
 		for i := range below {
-			values[i] += below[i]
+			points[i].F += below[i].F
 		}
 		if below = nil; set.Has("le") && set.Get("le") != "+Inf" {
-			below = values
+			below = points
 		}
-		all = append(all, series{labels: set, values: values})
+		all = append(all, promql.Series{Metric: set, Floats: points})
 	}
 	return all
 }
 
-func (m metric) draw(set labels.Labels) []float64 {
+func (m metric) draw(set labels.Labels) []promql.FPoint {
 	r := seeded(set)
 	// A process restarts once, and all the buckets of its histogram with it.
 	restart := seeded(labels.NewBuilder(set).Del("le").Labels()).IntN(samplesPerSeries)
-	values, scale := make([]float64, samplesPerSeries), 1+200*r.Float64()
-	for i := range values {
-		values[i] = scale * r.Float64()
+	points, scale := make([]promql.FPoint, samplesPerSeries), 1+200*r.Float64()
+	for i := range points {
+		points[i] = promql.FPoint{T: int64(i) * sampleIntervalMs, F: scale * r.Float64()}
 		if m.kind == pb.MetricType_METRIC_TYPE_COUNTER && i > 0 && i != restart {
-			values[i] += values[i-1]
+			points[i].F += points[i-1].F
 		}
 	}
-	return values
+	return points
 }
 
 func seeded(set labels.Labels) *rand.Rand {

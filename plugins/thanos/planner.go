@@ -109,7 +109,9 @@ func (p *planner) run(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error)
 	if err != nil {
 		return nil, err
 	}
-	*p.optimizer = optimizer{rules: rules, changed: map[*parser.VectorSelector][]string{}}
+	if *p.optimizer = (optimizer{rules: rules}); options.GetExplain() || options.GetListRules() {
+		p.optimizer.changed = map[*parser.VectorSelector][]string{}
+	}
 	reply := &pb.Reply{Status: pb.Status_STATUS_PLANNED, Answers: make([]*pb.Answer, len(queries))}
 	if options.GetExplain() {
 		reply.Plan = &pb.Plan{Roots: make([]uint32, len(queries))}

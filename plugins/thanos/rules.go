@@ -45,6 +45,7 @@ func rulesWithout(disabled []string) ([]rule, error) {
 type optimizer struct {
 	rules []rule
 	// changed holds the rules that changed each selector. They change nothing else.
+	// If it is nil, that is not noted.
 	changed map[*parser.VectorSelector][]string
 	// root is the last plan that it returned.
 	root logicalplan.Node
@@ -53,7 +54,7 @@ type optimizer struct {
 func (o *optimizer) Optimize(root logicalplan.Node, opts *query.Options) (logicalplan.Node, annotations.Annotations) {
 	var selectors []*logicalplan.VectorSelector
 	logicalplan.Traverse(&root, func(node *logicalplan.Node) {
-		if s, ok := (*node).(*logicalplan.VectorSelector); ok {
+		if s, ok := (*node).(*logicalplan.VectorSelector); ok && o.changed != nil {
 			selectors = append(selectors, s)
 		}
 	})
