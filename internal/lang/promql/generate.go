@@ -64,11 +64,7 @@ func (Language) Generate(r *rand.Rand, sources []*pb.Source, features lang.Featu
 	sources = lang.Some(r, 2, sources)
 	g := over(r, features, sources[0])
 	if g.Roll(r, lang.Arithmetic, 0.25) {
-		if len(sources) > 1 && r.IntN(4) > 0 {
-			return g.binary(over(r, features, sources[1]))
-		}
-		g.scope = g.filters() // the operands are parts of one selection, as in an error ratio
-		return g.binary(g)
+		return g.binary(over(r, features, lang.Pick(r, sources[0], sources[len(sources)-1], sources[len(sources)-1])))
 	}
 	text := g.site()
 	switch {
@@ -89,9 +85,19 @@ func over(r *rand.Rand, features lang.Features, source *pb.Source) generator {
 
 // binary never matches many series with many, unless the operator is one of sets.
 func (g generator) binary(other generator) string {
-	keys := slices.DeleteFunc(g.keys(), func(key string) bool {
-		return !slices.ContainsFunc(other.labels, func(c *pb.Column) bool { return c.GetName() == key })
+	both := g
+	both.labels = slices.DeleteFunc(slices.Clone(g.labels), func(c *pb.Column) bool {
+		return !slices.ContainsFunc(other.labels, func(o *pb.Column) bool { return o.GetName() == c.GetName() })
 	})
+	switch n := g.r.IntN(3); {
+	case n == 0: // the operands are parts of one selection, as in an error ratio
+		g.scope = both.filters()
+		other.scope = g.scope
+	case n == 1 && len(both.labels) > 0: // each restricts one label in its own way
+		label := lang.Pick(g.r, both.labels...)
+		g.scope, other.scope = g.filtersOn(label), g.filtersOn(label)
+	}
+	keys := both.keys()
 	arithmetic, set := lang.Pick(g.r, " / ", " / ", " - ", " + ", " * ", " > "), lang.Pick(g.r, " and ", " or ", " unless ")
 	operator, on := lang.Pick(g.r, arithmetic, arithmetic, set), "on "+labelList(keys)+" "
 	switch g.r.IntN(9) {
