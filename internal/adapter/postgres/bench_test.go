@@ -87,9 +87,9 @@ var transactionRate = regexp.MustCompile(`tps = ([\d.]+)`)
 // all the same script.
 func pgbench(b *testing.B, requests []string, limit string) (rate float64) {
 	p, clients := shop(b), runtime.GOMAXPROCS(0)
-	options := ""
+	var options []string
 	for name, value := range p.session.settings {
-		options += " -c " + name + "=" + strings.ReplaceAll(value, " ", "")
+		options = append(options, "-c", name+"="+strings.ReplaceAll(value, " ", ""))
 	}
 	scripts := make([][]byte, clients)
 	for i, request := range requests {
@@ -98,7 +98,7 @@ func pgbench(b *testing.B, requests []string, limit string) (rate float64) {
 	var group errgroup.Group
 	reports := make([][]byte, clients)
 	for i, script := range scripts {
-		cmd := exec.Command(filepath.Join(testenv.PostgresBin(b), "pgbench"), "--no-vacuum", "--file=-", limit, p.private.DSN(shopReader)+" options='"+options+"'")
+		cmd := exec.Command(filepath.Join(testenv.PostgresBin(b), "pgbench"), "--no-vacuum", "--file=-", limit, p.private.DSN(shopReader)+" options='"+strings.Join(options, " ")+"'")
 		cmd.Stdin = bytes.NewReader(script)
 		group.Go(func() (err error) {
 			reports[i], err = cmd.CombinedOutput()
@@ -135,11 +135,11 @@ func (r recorder) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2
 		next := 0
 		for reply, err := range r.Planner.PlanBatch(ctx, tasks) {
 			if request := r.requestFor(tasks[next]); reply.GetStatus() != pb.Status_STATUS_UNSUPPORTED && request.reply == nil {
-				script := ""
+				var script []byte
 				for _, text := range request.messages() {
-					script += strings.ReplaceAll(text, ";", `\;`) + ";\n"
+					script = fmt.Appendf(script, "%s;\n", strings.ReplaceAll(text, ";", `\;`))
 				}
-				_, _ = r.file.WriteString(script + "\x00") // what is not recorded is not counted
+				_, _ = r.file.Write(append(script, 0)) // what is not recorded is not counted
 			}
 			if next++; !yield(reply, err) {
 				return

@@ -22,17 +22,17 @@ func outline(source *pb.Source) string {
 			values = append(values, fmt.Sprintf("\n  %s %s: %s", c.GetName(), strings.TrimPrefix(c.GetType().String(), "COLUMN_TYPE_"), strings.Join(c.GetValues(), " | ")))
 		}
 	}
-	text := fmt.Sprintf("%s, %d rows: %s", source.GetName(), source.GetRowsHeld(), strings.Join(columns, " "))
+	facts := []string{fmt.Sprintf("%s, %d rows: %s", source.GetName(), source.GetRowsHeld(), strings.Join(columns, " "))}
 	for _, key := range source.GetKeys() {
-		text += fmt.Sprint("; key ", key.GetColumns())
+		facts = append(facts, fmt.Sprint("key ", key.GetColumns()))
 	}
 	for _, key := range source.GetForeignKeys() {
-		text += fmt.Sprint("; ", key.GetColumns(), " to ", key.GetTable(), key.GetReferencedColumns())
+		facts = append(facts, fmt.Sprint(key.GetColumns(), " to ", key.GetTable(), key.GetReferencedColumns()))
 	}
 	if source.GetTimeColumn() != "" {
-		text += fmt.Sprintf("; %.1f a second by %s", source.GetRowsPerSecond(), source.GetTimeColumn())
+		facts = append(facts, fmt.Sprintf("%.1f a second by %s", source.GetRowsPerSecond(), source.GetTimeColumn()))
 	}
-	return text + strings.Join(values, "") + "\n"
+	return strings.Join(facts, "; ") + strings.Join(values, "") + "\n"
 }
 
 func TestCatalogHoldsOnlyWhatIsTrueForQueries(t *testing.T) {
@@ -117,6 +117,7 @@ func TestFailuresToOpenSayWhatToDo(t *testing.T) {
 		"does not hold the program initdb; give --bin-dir": {BinDir: t.TempDir()},
 		"; start it":                   {DSN: "host=" + t.TempDir() + " password=hunter2"},
 		"--dsn cannot be read":         {DSN: "host=" + t.TempDir() + " password = 'hunter2"},
+		"write it as postgres://":      {DSN: own + " user= password=hunter2"},
 		"; check the user":             {DSN: own + " user=absent"},
 		"; name an existing database":  {DSN: own + " dbname=absent"},
 		"can read no table":            {DSN: own},

@@ -10,6 +10,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
+// smallestBuffer is what any idle socket takes without blocking.
+const smallestBuffer = 8 << 10
+
 // A pipeline is a connection to which many simple queries have been written at once.
 // pgx itself pipelines only the extended protocol.
 type pipeline struct {
@@ -34,9 +37,12 @@ func (p *Planner) send(ctx context.Context, wire []byte) (*pipeline, error) {
 		return nil, err
 	}
 	socket := conn.Conn().PgConn().Conn()
-	// The server stops reading when its answers pile up, so we must read while we write.
-	// If writing fails, so does reading, which reports it.
-	go socket.Write(wire) //nolint:errcheck // see above
+	write := func() { _, _ = socket.Write(wire) } // if it fails, so does reading
+	if len(wire) <= smallestBuffer {
+		write()
+	} else {
+		go write() // the server stops reading while its answers pile up unread
+	}
 	return &pipeline{conn: conn, unwatch: context.AfterFunc(ctx, func() { _ = socket.Close() })}, nil
 }
 

@@ -2,14 +2,11 @@ package postgres
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/planfuzz/planfuzz/internal/parse"
 )
@@ -24,15 +21,14 @@ func onlySelect(text string) error {
 	if err != nil {
 		return errors.New("the query is not one SELECT statement")
 	}
-	return protorange.Range(statement.ProtoReflect(), func(at protopath.Values) error {
-		if node, ok := at.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			switch node.Interface().(type) {
-			case *pg.IntoClause, *pg.LockingClause, *pg.InsertStmt, *pg.UpdateStmt, *pg.DeleteStmt, *pg.MergeStmt:
-				return errors.New("the query writes or locks rows")
-			}
+	parse.VisitSQL(statement, func(node proto.Message) bool {
+		switch node.(type) {
+		case *pg.IntoClause, *pg.LockingClause, *pg.InsertStmt, *pg.UpdateStmt, *pg.DeleteStmt, *pg.MergeStmt:
+			err = errors.New("the query writes or locks rows")
 		}
-		return nil
+		return err == nil
 	})
+	return err
 }
 
 // plainlySelect spares nearly every query the parser, which takes as long as planning.
@@ -44,8 +40,6 @@ func plainlySelect(text string) bool {
 	return (strings.HasPrefix(start, "select") || strings.HasPrefix(start, "with")) &&
 		!slices.ContainsFunc([]string{";", "\x00", "into", "update", "delete", "share"}, func(word string) bool { return strings.Contains(text, word) })
 }
-
-var lineComment = regexp.MustCompile(`--[^\n]*$`)
 
 // forPsql spells a query as one statement that psql passes on untouched, or returns
 // false. Outside quotes and comments, psql takes a backslash for a command, a colon
@@ -64,7 +58,7 @@ func forPsql(text string) (string, bool) {
 		default:
 		}
 	}
-	if text = strings.TrimSpace(text); lineComment.MatchString(text) {
+	if text = strings.TrimSpace(text); strings.Contains(text, "--") { // it may end in a comment
 		text += "\n"
 	}
 	return text + ";\n", true

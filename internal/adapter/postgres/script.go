@@ -14,23 +14,18 @@ import (
 func (p *Planner) script(s side) *pb.Script {
 	body := "BEGIN READ ONLY;\n"
 	if len(s.spares) > 0 {
-		body = "BEGIN READ WRITE;\n"
-		for _, spare := range s.spares {
-			body += createSpare(spare)
-		}
-		body += "SET TRANSACTION READ ONLY;\n"
+		body = "BEGIN READ WRITE;\n" + createSpares(s.spares) + "SET TRANSACTION READ ONLY;\n"
 	}
 	body += s.switchRules()
-	for _, explain := range []string{"EXPLAIN\n", "EXPLAIN (ANALYZE, BUFFERS)\n"} {
-		for _, query := range s.queries {
-			statement, ok := forPsql(query)
-			if !ok {
-				return nil
-			}
-			body += explain + statement
+	executed := "" // last, since a timeout ends the transaction
+	for _, query := range s.queries {
+		statement, ok := forPsql(query)
+		if !ok {
+			return nil
 		}
+		body, executed = body+"EXPLAIN\n"+statement, executed+"EXPLAIN (ANALYZE, BUFFERS)\n"+statement
 	}
-	script := &pb.Script{Extension: "sql", Body: body + "ROLLBACK;\n", Command: []string{"psql", "-X", "-q", "-f", "{script}"}}
+	script := &pb.Script{Extension: "sql", Body: body + executed + "ROLLBACK;\n", Command: []string{"psql", "-X", "-q", "-f", "{script}"}}
 	script.Setup, script.Teardown = p.surroundings()
 	return script
 }

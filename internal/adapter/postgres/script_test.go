@@ -19,11 +19,11 @@ import (
 // runScript puts the replies' scripts together as a draft does, and runs their command.
 func runScript(t *testing.T, dsn string, replies ...*pb.Reply) (string, error) {
 	first, file := replies[0].GetScript(), filepath.Join(t.TempDir(), "script.sql")
-	text := first.GetSetup()
+	text := []byte(first.GetSetup())
 	for _, reply := range replies {
-		text += reply.GetScript().GetBody()
+		text = append(text, reply.GetScript().GetBody()...)
 	}
-	if err := os.WriteFile(file, []byte(text+first.GetTeardown()), 0o600); err != nil {
+	if err := os.WriteFile(file, append(text, first.GetTeardown()...), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	words := slices.Clone(first.GetCommand())

@@ -53,7 +53,8 @@ SELECT split_part(current_setting('server_version'), ' ', 1),
 // connect learns about the server and its tables, and makes the pool.
 func (p *Planner) connect(ctx context.Context, dsn string, chosen settings) error {
 	config, err := pgxpool.ParseConfig(dsn)
-	if err != nil {
+	// After an empty value, as in "user= password=x", the password would be taken for a name.
+	if err != nil || strings.Contains(config.ConnConfig.Host+config.ConnConfig.User+config.ConnConfig.Database, "password=") {
 		// The error is not passed on: it quotes the string, and may miss the password in it.
 		return errors.New("--dsn cannot be read, or names a file that cannot; write it as postgres://USER@HOST:PORT/DATABASE " +
 			"with special characters percent-encoded, or as 'host=HOST user=USER dbname=DATABASE'")

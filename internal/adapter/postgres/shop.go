@@ -66,8 +66,12 @@ func spareName(index *pb.Index) string {
 	return "spare_" + index.GetTable() + "_" + strings.Join(index.GetColumns(), "_")
 }
 
-func createSpare(index *pb.Index) string {
-	return fmt.Sprintf("CREATE INDEX %s ON %s (%s);\n", spareName(index), index.GetTable(), strings.Join(index.GetColumns(), ", "))
+func createSpares(indexes []*pb.Index) string {
+	var text strings.Builder
+	for _, index := range indexes {
+		fmt.Fprintf(&text, "CREATE INDEX %s ON %s (%s);\n", spareName(index), index.GetTable(), strings.Join(index.GetColumns(), ", "))
+	}
+	return text.String()
 }
 
 // sparesAmong returns the spare indexes that are wanted. They are always in one order,
@@ -90,11 +94,7 @@ func loadShop(ctx context.Context, c *cluster.Cluster) error {
 		return err
 	}
 	defer conn.Close(ctx) //nolint:errcheck // all is committed by then
-	build := shopCreate + shopTables
-	for _, spare := range spareIndexes {
-		build += createSpare(spare)
-	}
-	for _, step := range []string{build, shopAnalyze, shopAccess} {
+	for _, step := range []string{shopCreate + shopTables + createSpares(spareIndexes), shopAnalyze, shopAccess} {
 		if err := conn.Exec(ctx, step).Close(); err != nil {
 			return err
 		}

@@ -57,12 +57,10 @@ func (s statistics) recentRate(rows float64) float64 {
 // sample picks the column's values, in no order.
 func (c *column) sample() []string {
 	common := slices.DeleteFunc(slices.Clone(c.Common), c.isAwkward)
-	bounds := slices.DeleteFunc(slices.Clone(c.Bounds), c.isAwkward)
+	rest := slices.DeleteFunc(slices.Clone(c.Bounds), c.isAwkward)
 	first := min(commonValues, len(common))
-	// A column with few values has no histogram, and its rarer values stand in.
-	rest := append(bounds, common[first:]...)
-	if len(bounds) >= boundValues {
-		rest = bounds
+	if len(rest) < boundValues { // a column with few values has no histogram
+		rest = append(rest, common[first:]...)
 	}
 	picked, n := common[:first:first], min(boundValues, len(rest))
 	for i := range n {
