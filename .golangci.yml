@@ -31,12 +31,37 @@ linters:
             - "**/internal/**"
             - "!**/internal/planner/**"
             - "!**/internal/oracle/**"
+            - "!**/internal/adapter/**"
+            - "!**/internal/testenv/**"
             - "!$test"
           deny:
             - pkg: github.com/planfuzz/planfuzz/internal/planner
               desc: the fuzzer knows a planner only through the protocol
             - pkg: github.com/planfuzz/planfuzz/internal/oracle
               desc: the fuzzer knows a planner only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/adapter
+              desc: the fuzzer knows a planner only through the protocol
+        adapters-know-no-stage:
+          files:
+            - "**/internal/adapter/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/planfuzz/planfuzz/internal/campaign
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/finding
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/generate
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/relation
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/report
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/shrink
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/supervisor
+              desc: an adapter knows the fuzzer only through the protocol
+            - pkg: github.com/planfuzz/planfuzz/internal/trial
+              desc: an adapter knows the fuzzer only through the protocol
         planner-shares-only-parsers:
           list-mode: lax
           files:

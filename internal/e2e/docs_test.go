@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
+	"github.com/planfuzz/planfuzz/internal/lang/sql/identity"
 	"github.com/planfuzz/planfuzz/internal/planner/rule"
 	"github.com/planfuzz/planfuzz/internal/relation"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -24,12 +25,13 @@ var generatedPart = regexp.MustCompile(`(?s)<!-- (\w+) -->\n.*?<!-- end -->`)
 func TestDocsAreCurrent(t *testing.T) {
 	t.Parallel()
 	parts := map[string]func() string{
-		"reuse":    func() string { return relationTable(true) },
-		"order":    func() string { return relationTable(false) },
-		"rules":    ruleTable,
-		"features": func() string { return "`" + strings.Join(lang.FeatureNames(), "`, `") + "`\n" },
-		"plan":     func() string { return samplePlan(t) },
-		"draft":    func() string { return sampleDraft(t) },
+		"reuse":      func() string { return relationTable(true) },
+		"order":      func() string { return relationTable(false) },
+		"identities": identityTable,
+		"rules":      ruleTable,
+		"features":   func() string { return "`" + strings.Join(lang.FeatureNames(), "`, `") + "`\n" },
+		"plan":       func() string { return samplePlan(t) },
+		"draft":      func() string { return sampleDraft(t) },
 	}
 	pages, _ := filepath.Glob(root + "/docs/*.md")
 	for _, page := range append(pages, root+"/README.md") {
@@ -64,6 +66,15 @@ func relationTable(reuse bool) string {
 		default:
 			fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", r.Name, r.Change, r.Expect, r.Evidence())
 		}
+	}
+	return b.String()
+}
+
+func identityTable() string {
+	var b strings.Builder
+	b.WriteString("| Name | One form | The other | If |\n|---|---|---|---|\n")
+	for _, id := range identity.Describe() {
+		fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", id.Name, id.From, id.To, id.Given)
 	}
 	return b.String()
 }

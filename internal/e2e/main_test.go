@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	// bin holds fuzzer, planner-oracle, minimal-planner and faulty.
+	// bin holds fuzzer, planner-oracle, the examples and the planners of testdata.
 	bin        string
 	buildFlags []string
 )
@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(bin) }()
-	args := append(append([]string{"build"}, buildFlags...), "-o", bin, "./cmd/...", "./examples/...", "./internal/e2e/testdata/faulty")
+	args := append(append([]string{"build"}, buildFlags...), "-o", bin, "./cmd/...", "./examples/...", "./internal/e2e/testdata/faulty", "./internal/e2e/testdata/executor")
 	build := exec.Command("go", args...)
 	build.Dir = root
 	if output, err := build.CombinedOutput(); err != nil {
