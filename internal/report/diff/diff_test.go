@@ -66,6 +66,11 @@ func TestPlans(t *testing.T) {
 			nodes{node("top", 1, 1), node("sort", 1, 2), node("scan", 2)},
 			"[{same 0} {repriced 2}] [{same 0} {unique 0} {repriced 1}]",
 		},
+		"an estimate changes": {
+			nodes{{Detail: "on t1; rows 10"}, {Detail: "on t2; rows 10"}},
+			nodes{{Detail: "on t3; rows 10"}, {Detail: "on t1; rows 2.5"}},
+			"[{resized 1} {unique 0}] [{unique 0} {resized 0}]",
+		},
 		"a join is turned round": {
 			nodes{node("join", 1, 1, 2), node("x", 1), node("y", 1)},
 			nodes{node("join", 1, 1, 2), node("y", 1), node("x", 1)},

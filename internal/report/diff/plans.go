@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -13,17 +14,21 @@ type Mark uint8
 
 // The marks.
 const (
-	// Unique nodes have no twin: no node with the same operator and detail is left
-	// for them in the other plan.
+	// Unique nodes have no twin: no node with the same operator and detail, figures
+	// aside, is left for them in the other plan.
 	Unique Mark = iota
 	// Rewired nodes read other nodes than their twins do, though both plans have them.
 	Rewired
+	// Resized nodes have other figures in their detail, such as an estimate of rows.
+	Resized
 	// Repriced nodes differ from their twins in cost alone.
 	Repriced
 	Same
 )
 
-func (m Mark) String() string { return [...]string{"unique", "rewired", "repriced", "same"}[m] }
+func (m Mark) String() string {
+	return [...]string{"unique", "rewired", "resized", "repriced", "same"}[m]
+}
 
 // A Node is what the other plan has in place of one node.
 type Node struct {
@@ -51,9 +56,12 @@ func Plans(a, b *pb.Plan) (inA, inB []Node) {
 	return inA, inB
 }
 
-// depths is how far down a shape looks. That is enough to tell nodes apart, and
-// it makes cycles harmless.
-const depths = 5
+// depths is how many shapes a node has. The last looks far enough down to tell
+// nodes apart, and stopping there makes cycles harmless.
+const depths = 6
+
+// figure matches a number, but not the end of a name such as t2.
+var figure = regexp.MustCompile(`\b\d+(\.\d+)?`)
 
 // A numbering gives equal shapes equal numbers.
 type numbering map[string]int
@@ -65,14 +73,17 @@ func (n numbering) number(shape string) int {
 	return n[shape]
 }
 
-// of returns, for each depth, the shape of each node with its inputs to that depth.
+// of returns ever closer descriptions of each node: without its figures, with them,
+// and then with one more level of its inputs each time.
 func (n numbering) of(plan *pb.Plan) (shapes [depths][]int) {
 	for _, node := range plan.GetNodes() {
-		shapes[0] = append(shapes[0], n.number(fmt.Sprintf("%q%q", node.GetOperator(), node.GetDetail())))
+		for depth, detail := range []string{figure.ReplaceAllLiteralString(node.GetDetail(), "0"), node.GetDetail()} {
+			shapes[depth] = append(shapes[depth], n.number(node.GetOperator()+"\x00"+detail))
+		}
 	}
-	for depth := 1; depth < depths; depth++ {
+	for depth := 2; depth < depths; depth++ {
 		for i, node := range plan.GetNodes() {
-			parts := []int{shapes[0][i]}
+			parts := []int{shapes[1][i]}
 			for _, input := range inputs(node, len(plan.Nodes)) {
 				parts = append(parts, shapes[depth-1][input])
 			}
@@ -117,6 +128,8 @@ func compareTwins(a, b *pb.PlanNode, inA, inB []Node) Mark {
 	switch {
 	case !explained && !slices.EqualFunc(inputsA, inputsB, func(i, j int) bool { return inA[i].Twin == j }):
 		return Rewired
+	case a.GetDetail() != b.GetDetail():
+		return Resized
 	case math.Abs(a.GetCost()-b.GetCost()) > rounding*min(math.Abs(a.GetCost()), math.Abs(b.GetCost())):
 		return Repriced
 	default:

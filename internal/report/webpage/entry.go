@@ -16,7 +16,7 @@ type entry struct {
 	*view.Finding
 	Report *view.Report
 	Labels []label
-	// Bar is the excess, as a percentage of the greatest.
+	// Bar is the excess, as a percentage on a logarithmic scale.
 	Bar int
 }
 
@@ -27,17 +27,19 @@ type label struct {
 }
 
 func entries(r *view.Report) []entry {
-	greatest := 0.0
+	bars := axis{math.Inf(1), math.Inf(-1), 0, 100}
 	for _, f := range r.Findings {
 		if positive(f.Excess) {
-			greatest = max(greatest, f.Excess)
+			bars.low, bars.high = min(bars.low, math.Log10(f.Excess)-1), max(bars.high, math.Log10(f.Excess))
 		}
 	}
 	anyKnown := slices.ContainsFunc(r.Findings, func(f view.Finding) bool { return f.Known })
 	list := make([]entry, len(r.Findings))
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		list[i] = entry{f, r, labels(f, anyKnown), int(math.Ceil(100 * share(f.Excess, greatest)))}
+		if list[i] = (entry{f, r, labels(f, anyKnown), 0}); positive(f.Excess) {
+			list[i].Bar = bars.at(math.Log10(f.Excess))
+		}
 	}
 	return list
 }
@@ -57,7 +59,7 @@ func labels(f *view.Finding, anyKnown bool) (list []label) {
 	add(f.Kind != view.Violation, string(f.Kind), bad)
 	add(f.Confirmation == view.Confirmed, string(f.Confirmation), bad)
 	add(f.Confirmation == view.Unconfirmed, string(f.Confirmation), neutral)
-	add(f.Evidence != "", string(f.Evidence), neutral)
+	add(f.Evidence != "" && f.Confirmation != view.Confirmed, string(f.Evidence), neutral)
 	return list
 }
 
@@ -75,13 +77,26 @@ func (e entry) Tone() tone {
 	}
 }
 
+// byCost returns the pair's dearer side and its cheaper one, or else its last and
+// its first.
+func (e entry) byCost() (dearer, cheaper view.Side) {
+	pair, _ := e.Pair()
+	if len(pair) == 0 {
+		return dearer, cheaper
+	}
+	first, last := pair[0], pair[len(pair)-1]
+	if t, _ := tones(first.Cost, last.Cost); t == bad {
+		return first, last
+	}
+	return last, first
+}
+
 // Sample is the query that tells this finding from others with the same title.
 func (e entry) Sample() string {
-	if len(e.Sides) == 0 || len(e.Sides[len(e.Sides)-1].Queries) == 0 {
-		return ""
+	if side, _ := e.byCost(); len(side.Queries) > 0 {
+		return render.Line(side.Queries[len(side.Queries)-1].Text)
 	}
-	queries := e.Sides[len(e.Sides)-1].Queries
-	return render.Line(queries[len(queries)-1].Text)
+	return ""
 }
 
 // Words is what a search looks through besides the finding's own line.

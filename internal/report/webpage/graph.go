@@ -2,8 +2,6 @@ package webpage
 
 import (
 	"fmt"
-	"html/template"
-	"math"
 	"slices"
 	"strings"
 
@@ -39,6 +37,7 @@ type graph struct {
 	boxes    []layout.Box
 	headings []string
 	captions [][]caption
+	total    float64
 	// marks is nil unless the plan is compared with other.
 	marks  []diff.Node
 	other  *pb.Plan
@@ -116,10 +115,11 @@ func (g *graph) addNode(node *pb.PlanNode) {
 	for _, input := range node.GetInputs() {
 		box.Inputs = append(box.Inputs, g.box(input))
 	}
+	g.total += node.GetCost()
 	g.captions, g.boxes = append(g.captions, captions), append(g.boxes, box)
 }
 
-// wrap breaks text after spaces and punctuation where it can, and cuts it short.
+// wrap cuts text short if it takes more than most lines.
 func wrap(class, text string, columns, most int) (lines []caption) {
 	for rest := []rune(render.Line(text)); len(rest) > 0; {
 		if len(rest) <= columns {
@@ -128,13 +128,7 @@ func wrap(class, text string, columns, most int) (lines []caption) {
 		if len(lines) == most-1 {
 			return append(lines, caption{class, string(rest[:columns-1]) + "…"})
 		}
-		end := columns
-		for i := columns; i > columns/3; i-- {
-			if rest[i] == ' ' || strings.ContainsRune("({[,", rest[i-1]) {
-				end = i
-				break
-			}
-		}
+		end := breakAt(rest, columns)
 		if lines, rest = append(lines, caption{class, string(rest[:end])}), rest[end:]; rest[0] == ' ' {
 			rest = rest[1:]
 		}
@@ -142,112 +136,14 @@ func wrap(class, text string, columns, most int) (lines []caption) {
 	return lines
 }
 
-func (g *graph) draw(common scale, name string) template.HTML {
-	var s svg
-	s.open(common.width+2*margin, g.Height+2*margin, "Plan: "+name)
-	s.markup(`<g transform="translate(%d %d)">`, margin+(common.width-g.Width)/2, margin)
-	for _, edge := range g.Edges {
-		g.drawEdge(&s, edge)
-	}
-	for i, heading := range g.headings {
-		at, box := g.Corners[i], g.boxes[i]
-		s.markup(`<rect class="query" x="%d" y="%d" width="%d" height="%d" rx="11"/>`, at.X, at.Y, box.Width, box.Height)
-		s.text("heading", at.X+box.Width/2, at.Y+15, heading)
-	}
-	for i := range g.captions {
-		g.drawNode(&s, i, common.dearest)
-	}
-	s.markup(`</g>`)
-	return s.close()
-}
-
-// mark is Same for a query's box, and in a plan that is compared with none.
-func (g *graph) mark(node int) diff.Mark {
-	if g.marks == nil || node < 0 {
-		return diff.Same
-	}
-	return g.marks[node].Mark
-}
-
-func (g *graph) drawEdge(s *svg, edge layout.Edge) {
-	class, from, to := "edge", g.mark(edge.From-len(g.headings)), g.mark(edge.To-len(g.headings))
-	if from == diff.Unique || from == diff.Rewired || to == diff.Unique {
-		class += " changed"
-	}
-	at := edge.Route[0]
-	s.markup(`<path class="%s" d="M%d %d`, class, at.X, at.Y)
-	for _, next := range edge.Route[1:] {
-		if next.X != at.X {
-			s.markup(`C%d %d %d %[2]d %[3]d %d`, at.X, (at.Y+next.Y)/2, next.X, next.Y)
-		} else if next.Y != at.Y {
-			s.markup(`V%d`, next.Y)
-		}
-		at = next
-	}
-	s.markup(`"/>`)
-}
-
-func (g *graph) drawNode(s *svg, i int, dearest float64) {
-	node, at, height := g.plan.Nodes[i], g.Corners[len(g.headings)+i], g.boxes[len(g.headings)+i].Height
-	s.markup(`<g class="node %s" transform="translate(%d %d)"`, g.mark(i), at.X, at.Y)
-	if twins, ok := g.twins(i); ok {
-		s.markup(` data-twins="%d"`, twins)
-	}
-	s.markup(`>`)
-	s.title(render.Node(node) + "\ncost " + render.Cost(node.GetCost()))
-	s.markup(`<rect width="%d" height="%d" rx="6"/>`, nodeWidth, height)
-	for line, c := range g.captions[i] {
-		s.text(c.class, padding, padding+11+line*lineHeight, c.text)
-	}
-	s.text("cost", nodeWidth-padding, padding+11, short(node.GetCost()))
-	if bar := math.Round(share(node.GetCost(), dearest) * (nodeWidth - 2*padding)); bar > 0 {
-		s.markup(`<path class="share" d="M%d %dh%d"/>`, padding, height-6, int(bar))
-	}
-	if tag := g.tag(i); tag != "" {
-		s.markup(`<rect class="tag" x="%d" y="-7" width="%d" height="13" rx="6"/>`, padding-2, width(tag)+4)
-		s.text("tag", padding+width(tag)/2, 3, tag)
-	}
-	s.markup(`</g>`)
-}
-
-// twins is a number that a node has in common with its twin alone.
-func (g *graph) twins(node int) (int, bool) {
-	switch {
-	case g.marks == nil || g.mark(node) == diff.Unique:
-		return 0, false
-	case g.second:
-		return g.marks[node].Twin, true
-	default:
-		return node, true
-	}
-}
-
-// tag says in words what a node's colour says.
-func (g *graph) tag(node int) string {
-	switch g.mark(node) {
-	case diff.Unique:
-		return "only here"
-	case diff.Rewired:
-		return "other inputs"
-	case diff.Repriced:
-		if ratio := g.plan.Nodes[node].GetCost() / g.other.Nodes[g.marks[node].Twin].GetCost(); positive(ratio) {
-			return "cost " + times(ratio)
-		}
-		return "other cost"
-	default:
-		return ""
-	}
-}
-
-func (g *graph) size() string {
-	text, changed := count(len(g.captions), "node", "nodes"), 0
-	for _, node := range g.marks {
-		if node.Mark != diff.Same {
-			changed++
+// breakAt prefers a space, then punctuation, unless that leaves most of a line empty.
+func breakAt(text []rune, columns int) int {
+	for _, marks := range []string{" ", "({[,._"} {
+		for i := columns; i > columns/3; i-- {
+			if strings.ContainsRune(marks, text[i]) {
+				return i
+			}
 		}
 	}
-	if g.marks != nil {
-		text += ", " + whole(changed) + " changed"
-	}
-	return text
+	return columns
 }

@@ -59,12 +59,21 @@ func newHeadline(r *view.Report, entries []entry) headline {
 
 // Stakes says in a few words why a finding matters.
 func (e entry) Stakes() string {
-	switch {
+	switch dearer, cheaper := e.byCost(); {
 	case math.IsInf(e.Excess, 1):
 		return "A plan is lost. "
+	case e.Ratio > 1 && dearer.Run != nil && cheaper.Run != nil:
+		return "The dearer side costs " + times(e.Ratio) + " as much, and ran for " + runTime(dearer.Run) + " against " + runTime(cheaper.Run) + ". "
 	case e.Ratio > 1:
 		return "The dearer side costs " + times(e.Ratio) + " as much. "
 	default:
 		return ""
 	}
+}
+
+func runTime(run *view.Run) string {
+	if run.TimedOut {
+		return "more than " + duration(run.Seconds)
+	}
+	return duration(run.Seconds)
 }

@@ -32,7 +32,7 @@ func short(x float64) string {
 	switch {
 	case math.IsInf(x, 1):
 		return render.Cost(x)
-	case x >= 999.5 && x < 1e7:
+	case x >= 999.5 && x < 1e9:
 		return whole(int(math.Round(x)))
 	default:
 		return exponents.Replace(strconv.FormatFloat(x, 'g', 3, 64))
@@ -46,6 +46,9 @@ func times(ratio float64) string {
 	}
 	if math.IsInf(ratio, 1) {
 		return "∞"
+	}
+	if ratio > 0 && ratio < 0.5 {
+		return "÷" + short(1/ratio)
 	}
 	return short(ratio) + "×"
 }

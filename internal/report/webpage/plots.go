@@ -2,6 +2,7 @@ package webpage
 
 import (
 	"cmp"
+	"fmt"
 	"html/template"
 	"maps"
 	"math"
@@ -86,11 +87,19 @@ func (a axis) powers() (logs []float64) {
 	return logs
 }
 
+// power spells a power of ten in few enough letters for a tick.
+func power(log float64) string {
+	if math.Abs(log) > 4 {
+		return fmt.Sprint("1e", log)
+	}
+	return short(math.Pow(10, log))
+}
+
 func (s *svg) frame(label, xName, yName string, y axis) {
 	s.open(plotWidth, plotHeight, label)
 	for _, log := range y.powers() {
 		s.markup(`<path class="grid" d="M%d %dH%d"/>`, plotLeft, y.at(log), plotRight)
-		s.text("tick y", plotLeft-6, y.at(log)+4, short(math.Pow(10, log)))
+		s.text("tick y", plotLeft-6, y.at(log)+4, power(log))
 	}
 	s.text("name", (plotLeft+plotRight)/2, plotHeight-4, xName)
 	s.markup(`<g transform="rotate(-90)">`)
@@ -132,7 +141,7 @@ func scatter(pairs []view.CostPair, findings []view.Finding) template.HTML {
 	var s svg
 	s.frame("B's cost against A's, on logarithmic scales", "cost in A", "cost in B", y)
 	for _, log := range x.powers() {
-		s.xTick(x.at(log), short(math.Pow(10, log)))
+		s.xTick(x.at(log), power(log))
 	}
 	s.markup(`<path class="equal" d="M%d %dL%d %d"/>`, plotLeft, plotBottom, plotRight, plotTop)
 	s.text("hint bad", plotLeft+10, plotTop+18, "B is dearer")

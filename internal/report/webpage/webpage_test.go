@@ -131,7 +131,7 @@ func TestAHugePlanIsLeftToTheDraft(t *testing.T) {
 func TestTheHistogramCountsEveryWorkloadOnItsSide(t *testing.T) {
 	text := string(histogram([]view.CostPair{{A: 1, B: 1.005, Workloads: 70}, {A: 1, B: 1.02, Workloads: 5}, {A: 4, B: 1, Workloads: 2}}))
 	got := fmt.Sprint(regexp.MustCompile(`bin \w+|<title>[^<]*`).FindAllString(text, -1))
-	want := "[bin good <title>2 workloads: 0.25× to 0.268× bin neutral <title>70 workloads: equal to within 1% bin bad <title>5 workloads: 1.01× to 1.07×]"
+	want := "[bin good <title>2 workloads: ÷4 to ÷3.73 bin neutral <title>70 workloads: equal to within 1% bin bad <title>5 workloads: 1.01× to 1.07×]"
 	if got != want {
 		t.Errorf("got %s", got)
 	}
