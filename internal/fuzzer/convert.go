@@ -61,7 +61,7 @@ func (c *convertCommand) write(w workload.Parsed) (text []byte, lost []string, e
 		w = w.Only(queries[keep]...)
 	}
 	if c.Format == "json" {
-		text, err = workload.Marshal(w.Workload)
+		text, err = workload.Marshal(workload.Sorted(w.Workload))
 		return text, lost, err
 	}
 	asap, err := workload.MarshalASAP(w.Workload)

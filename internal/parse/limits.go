@@ -8,7 +8,7 @@ import "fmt"
 // checked before they see it.
 const (
 	MaxQueryBytes = 256 << 10
-	// MaxOperators counts operators, keywords and opening brackets.
+	// MaxOperators counts operators, keywords, opening brackets and PromQL's commas.
 	MaxOperators = 2000
 )
 

@@ -33,7 +33,7 @@ func promqlOperators(text string) (n int) {
 		switch lexer.NextItem(&item); {
 		case item.Typ == parser.EOF || item.Typ == parser.ERROR:
 			return n
-		case item.Typ.IsOperator() || item.Typ == parser.LEFT_PAREN || item.Typ == parser.LEFT_BRACKET:
+		case item.Typ.IsOperator() || item.Typ == parser.LEFT_PAREN || item.Typ == parser.LEFT_BRACKET || item.Typ == parser.COMMA:
 			n++
 		}
 	}

@@ -74,6 +74,8 @@ func TestPriceNeedsNoRule(t *testing.T) {
 		claimed(`sum(sum_over_time(x[10m]))`, `sum(sum_over_time(x[5m]))`, panes, window(300_000)),
 		claimed(`sum(sum_over_time(x[5m]))`, `sum(sum_over_time(x[10m]))`, panes, window(600_000)),
 		claimed(`max(rate(x[5m]))`, `max(increase(x[5m]))`, result, &pb.Step{Step: &pb.Step_Scale{Scale: &pb.Scale{Factor: 300}}}),
+		claimed(`max_over_time(sum by (zone) (x)[1h:1m])`, `max_over_time(sum by (zone) (x{zone="a"})[1h:1m])`, result, filter("zone", "a")),
+		claimed(`avg_over_time((x / y)[1h:1m])`, `count_over_time((x / y)[1h:1m])`, state, estimate(pb.Statistic_STATISTIC_COUNT, 0)),
 		claimed(`topk(10, x)`, `topk(3, x)`, result, cut(3)),
 		{[]string{`SELECT max(v) FROM t WHERE zone = 'a'`, `SELECT max(v) FROM t WHERE zone = 'b'`}, `SELECT max(v) FROM t WHERE zone IN ('a', 'b')`, result, nil},
 	} {
@@ -93,5 +95,20 @@ func TestPriceAddsThePanesThatAWindowNeeds(t *testing.T) {
 	want := mustPlan(t, p, taskOf(c.base...)).GetCost() + mustPlan(t, p, noRaw).GetCost()
 	if got := c.price(t, p, taskOf(c.base...)); render.Cost(got.GetCost()) != render.Cost(want) {
 		t.Errorf("got %v, want a cost of %g", got, want)
+	}
+}
+
+// '01' is 1 in a column of numbers, so these halves overlap.
+func TestOddlySpelledNumbersAreNotTakenAsDisjoint(t *testing.T) {
+	c := claim{[]string{`SELECT sum(v) FROM t WHERE shop = '01'`, `SELECT sum(v) FROM t WHERE shop = 1`}, `SELECT sum(v) FROM t WHERE shop IN ('01', 1)`, result, nil}
+	for kind, want := range map[pb.ColumnType]pb.Status{
+		pb.ColumnType_COLUMN_TYPE_INTEGER: pb.Status_STATUS_UNSUPPORTED,
+		pb.ColumnType_COLUMN_TYPE_STRING:  pb.Status_STATUS_PLANNED,
+	} {
+		base := taskOf(c.base...)
+		base.Workload.Sources[2].Columns[2].Type = kind
+		if got := c.price(t, newPlanner(t), base); got.GetStatus() != want {
+			t.Errorf("%v: got %v", kind, got)
+		}
 	}
 }

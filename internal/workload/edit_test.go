@@ -61,7 +61,7 @@ func checkEdits(t *testing.T, language lang.Language, text string) {
 }
 
 func TestEditsOfRealQueries(t *testing.T) {
-	input, err := Read([]string{testenv.RuleCorpus(t)}, nil)
+	input, err := Read([]string{testenv.Corpus(t)}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

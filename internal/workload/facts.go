@@ -19,7 +19,7 @@ type facts struct {
 	Defaults defaults
 	// Labels counts the values of a label or column, in every source that has it.
 	Labels  map[string]uint32
-	Sources []jsonfile.Message[*pb.Source]
+	sources []*pb.Source
 	// everything is set if they describe a whole server, and not just the workload.
 	everything bool
 }
@@ -57,22 +57,27 @@ func readFacts(path string) (f facts, err error) {
 	documents, err := new(document.Parser).Parse(path, text)
 	switch f.path = path; {
 	case err != nil || len(documents) == 0:
-		return f, err
 	case len(documents) > 1:
-		return f, errors.New("it must be one document")
+		err = errors.New("it must be one document")
 	case documents[0].Has("data", "seriesCountByMetricName"):
-		return f, f.readStatus(documents[0].Get("data"))
+		err = f.readStatus(documents[0].Get("data"))
+	default:
+		err = f.readOwn(documents[0])
 	}
-	root := documents[0]
-	if err := cmp.Or(
+	return f, err
+}
+
+func (f *facts) readOwn(root document.Value) error {
+	stated, err := decodeNative(document.Value{Kind: document.Map, Items: slices.DeleteFunc(slices.Clone(root.Items), func(v document.Value) bool { return v.Key != "sources" })})
+	f.sources = stated.GetSources()
+	return cmp.Or(
 		checkVersion(root),
 		onlyKeys(root, "format_version", "defaults", "labels", "sources", "queries"),
 		onlyKeys(root.Get("defaults"), "interval_ms", "series_count", "sample_interval_ms", "distinct_values", "rows_per_second", "rows_held"),
-		jsonfile.Decode(nativeJSON(root), &f),
-	); err != nil {
-		return f, err
-	}
-	return f, checkSources(f.sources(), checkRate)
+		jsonfile.Decode(root.JSON(), f),
+		err,
+		checkSources(f.sources, checkRate),
+	)
 }
 
 func onlyKeys(v document.Value, keys ...string) error {
@@ -89,7 +94,7 @@ func (f *facts) readStatus(status document.Value) error {
 	f.Labels, f.everything = map[string]uint32{}, true
 	for list, add := range map[string]func(string, uint32){
 		"seriesCountByMetricName": func(name string, n uint32) {
-			f.Sources = append(f.Sources, jsonfile.Of(&pb.Source{Name: name, SeriesCount: n}))
+			f.sources = append(f.sources, &pb.Source{Name: name, SeriesCount: n})
 		},
 		"labelValueCountByLabelName": func(name string, n uint32) { f.Labels[name] = n },
 	} {
@@ -104,15 +109,8 @@ func (f *facts) readStatus(status document.Value) error {
 	return nil
 }
 
-func (f *facts) sources() (sources []*pb.Source) {
-	for _, s := range f.Sources {
-		sources = append(sources, s.Value)
-	}
-	return sources
-}
-
 func (f *facts) override(b *building) {
-	stated := byName(f.sources())
+	stated := byName(f.sources)
 	for _, s := range b.Sources {
 		if s.GetFixed() {
 			continue
@@ -134,7 +132,7 @@ func (f *facts) noteUnused(workloads []Parsed, into *notes) {
 			used[s.GetName()] = true
 		}
 	}
-	for _, s := range f.sources() {
+	for _, s := range f.sources {
 		into.addIf(!f.everything && !used[s.GetName()], "no query reads these sources of "+f.path, s.GetName())
 	}
 }

@@ -139,7 +139,7 @@ func (f *file) search(v document.Value, at depth) error {
 // broken does not lose the others.
 func (f *file) searchText(v document.Value) error {
 	looksLikeOne := syntaxOf(v.Key) == jsonOrYAML || strings.HasPrefix(v.Word(), "{") || strings.Contains(v.Text, "rules:")
-	if !looksLikeOne || !strings.Contains(v.Text, "expr") {
+	if !looksLikeOne || !strings.Contains(strings.ToLower(v.Text), "expr") {
 		return nil
 	}
 	documents, err := f.parser.Embedded(v)

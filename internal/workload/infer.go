@@ -31,7 +31,7 @@ func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
 			note(source, read, sightings)
 		}
 	}
-	stated := byName(a.facts.sources())
+	stated := byName(a.facts.sources)
 	text := fmt.Sprintf("a metric with no facts is taken to have %d series, sampled every %s, and %d values for a label",
 		assumed.SeriesCount, model.Duration(assumed.sampleInterval()), assumed.DistinctValues)
 	for i, s := range b.Sources {
@@ -53,7 +53,7 @@ func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
 
 // assumeTables sizes the tables that are only declared.
 func (a *assembler) assumeTables(b *building) {
-	assumed, own, stated := a.facts.Defaults.orStated(), byName(a.own), byName(a.facts.sources())
+	assumed, own, stated := a.facts.Defaults.orStated(), byName(a.own), byName(a.facts.sources)
 	mentioned := map[[2]string]bool{}
 	for _, read := range b.reads(pb.Language_LANGUAGE_SQL) {
 		for _, m := range read.Labels {

@@ -20,15 +20,12 @@ const FormatVersion = 1
 func isNative(v document.Value) bool { return v.Has("queries") }
 
 func (d *draft) readNative(root document.Value) error {
-	if err := checkVersion(root); err != nil {
+	w, err := decodeNative(root)
+	if err = cmp.Or(checkVersion(root), err); err != nil {
 		return err
 	}
-	var file jsonfile.Message[*pb.Workload]
-	if err := file.UnmarshalJSON(nativeJSON(root)); err != nil {
-		return errors.New(jsonPlace.ReplaceAllString(err.Error(), "$1")) // only the line is the file's
-	}
-	d.workload = WithQueries(file.Value)
-	for i, q := range file.Value.GetQueries() {
+	d.workload = WithQueries(w)
+	for i, q := range w.GetQueries() {
 		e := entry{query: q, place: fmt.Sprintf("queries[%d]", i)}
 		if q.GetLanguage() == pb.Language_LANGUAGE_UNSPECIFIED {
 			e.problem = errors.New(`the query has no language; give "promql" or "sql"`)
@@ -52,9 +49,17 @@ var (
 	enumTypes = map[string]string{"language": "LANGUAGE_", "metric_type": "METRIC_TYPE_", "metricType": "METRIC_TYPE_", "type": "COLUMN_TYPE_"}
 )
 
-// nativeJSON lets people write "promql" for "LANGUAGE_PROMQL".
-func nativeJSON(root document.Value) []byte {
-	return enumField.ReplaceAllFunc(root.JSON(), func(field []byte) []byte {
+func decodeNative(root document.Value) (*pb.Workload, error) {
+	var file jsonfile.Message[*pb.Workload]
+	if err := file.UnmarshalJSON(spellOutEnums(root.JSON())); err != nil {
+		return nil, errors.New(jsonPlace.ReplaceAllString(err.Error(), "$1")) // only the line is the file's
+	}
+	return file.Value, nil
+}
+
+// spellOutEnums lets people write "promql" for "LANGUAGE_PROMQL".
+func spellOutEnums(text []byte) []byte {
+	return enumField.ReplaceAllFunc(text, func(field []byte) []byte {
 		part := enumField.FindStringSubmatch(string(field))
 		prefix := enumTypes[part[1]]
 		return fmt.Appendf(nil, `"%s"%s"%s"`, part[1], part[2], prefix+strings.TrimPrefix(strings.ToUpper(part[3]), prefix))

@@ -65,7 +65,7 @@ type queryLog struct {
 // startsQueryLog reports whether one of the first lines of a file is that of a log.
 func startsQueryLog(start []byte) bool {
 	for text := range bytes.Lines(start) {
-		if bytes.HasPrefix(text, []byte("{")) && bytes.Contains(text, []byte(`"params"`)) {
+		if bytes.Contains(text, []byte(`"params"`)) {
 			if _, err := parseLogLine(text); err == nil {
 				return true
 			}

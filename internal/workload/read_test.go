@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/planfuzz/planfuzz/internal/workload/document"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -97,26 +98,68 @@ func TestFormatsHoweverTheyAreSaved(t *testing.T) {
 		return text
 	}
 	resource := "null\n---\nkind: Service\nspec: {ports: []}\n---\nkind: PrometheusRule\nspec:\n  " + strings.ReplaceAll(rules, "\n", "\n  ")
-	for _, file := range []struct{ name, text, want string }{
-		{"rules.yml", rules, rulesRead},
-		{"resource.yaml", resource, rulesRead},
-		{"asap.json", asap, asapRead},
-		{"wrapped.json", `{"tables": [` + tableJSON + `], "workload": ` + asapSQL + "}\n", sqlRead},
+	for _, file := range []struct{ name, text, comment, want string }{
+		{"rules.yml", rules, "#", rulesRead},
+		{"resource.yaml", resource, "#", rulesRead},
+		{"asap.json", asap, "//", asapRead},
+		{"wrapped.json", `{"tables": [` + tableJSON + `], "workload": ` + asapSQL + "}\n", "//", sqlRead},
+		{"native.yaml", native, "#", nativeRead},
+		{"dashboard.json", dashboard, "//", dashboardRead},
+		{"api.json", `{"meta": {}, "dashboard": ` + dashboard + "}", "//", dashboardRead},
+		{"configmaps.yaml", configMaps, "#", dashboardRead},
+		{"queries.log", log, "#", logRead},
+		{"queries.log.1", log, "#", logRead},
+		{"log.json", log, "//", logRead},
+		{"queries.promql", promqlFile, "#", promqlRead},
+		{"queries.sql", sqlFile, "--", sqlFileRead},
 	} {
-		comment := map[bool]string{true: "// a comment\n", false: "# a comment\n"}[strings.HasSuffix(file.name, ".json")]
+		comment := file.comment + " a comment; it's here\n"
 		for how, text := range map[string]string{
-			"clean":    file.text,
-			"BOM":      "\ufeff" + file.text,
-			"CRLF":     strings.ReplaceAll(file.text, "\n", "\r\n"),
-			"UTF-16":   utf16(file.text),
-			"comments": "\n\n" + comment + file.text + "\n" + comment,
-			"case":     strings.NewReplacer("groups", "Groups", "expr", "EXPR", `"promql"`, `"PromQL"`, `"gauge"`, `"Gauge"`, `"utf8"`, `"Utf8"`, `"query"`, `"Query"`).Replace(file.text),
+			"clean":       file.text,
+			"BOM":         "\ufeff" + file.text,
+			"CRLF":        strings.ReplaceAll(file.text, "\n", "\r\n"),
+			"UTF-16":      utf16(file.text),
+			"comments":    "\n\n" + comment + file.text + "\n" + comment,
+			"blank lines": strings.ReplaceAll(file.text, "\n", "\n\n"),
+			"key order":   reordered(t, file.name, file.text),
+			"case":        strings.NewReplacer("groups", "Groups", "expr", "EXPR", "panels", "Panels", `"promql"`, `"PromQL"`, `"gauge"`, `"Gauge"`, `"utf8"`, `"Utf8"`, `"query"`, `"Query"`).Replace(file.text),
 		} {
 			t.Run(file.name+" "+how, func(t *testing.T) {
 				expect(t, folder(t, "a folder/"+strings.ToUpper(file.name), text), nil, file.want)
 			})
 		}
 	}
+}
+
+// reordered reverses the keys of each map of a JSON or YAML file, or of each line of a log.
+func reordered(t *testing.T, name, text string) string {
+	var reverse func(v document.Value) document.Value
+	reverse = func(v document.Value) document.Value {
+		for i, item := range v.Items {
+			v.Items[i] = reverse(item)
+		}
+		if v.Line = 0; v.Kind == document.Map {
+			slices.Reverse(v.Items)
+		}
+		return v
+	}
+	parts := []string{text}
+	if text == log {
+		parts = strings.Split(text, "\n")
+	} else if syntaxOf(name) != jsonOrYAML {
+		return text
+	}
+	var out []string
+	for _, part := range parts {
+		documents, err := new(document.Parser).Parse(name, []byte(part))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, root := range documents {
+			out = append(out, string(reverse(root).JSON()))
+		}
+	}
+	return strings.Join(out, map[bool]string{true: "\n", false: "\n---\n"}[text == log])
 }
 
 func TestTablesFromBesideOrFromFlags(t *testing.T) {
@@ -143,6 +186,7 @@ func TestNativeFilesRoundTrip(t *testing.T) {
 func TestASAPFilesRoundTrip(t *testing.T) {
 	for _, test := range []struct{ kept, more, lost string }{
 		{kept: asapRead},
+		{kept: dashboardRead},
 		{kept: sqlRead},
 		{sqlRead, " retains_results: true", "ASAP JSON cannot hold that results are retained"},
 	} {
@@ -206,6 +250,17 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"w.json", `{"queries": [], "sources": [{"name": "x"}, {"name": "x"}]}`, `source "x" is declared twice`},
 		{"w.json", strings.Repeat("[", 100_000), "nested more deeply than the limit"},
 		{"w.yaml", "groups:\n  - rules: 5", "line 2: a group's rules must be a list"},
+		{"w.yaml", "a: &a [x, x, x, x, x, x, x, x]\n" + aliases(12), "aliases expand to more than the limit"},
+		{"w.yaml", "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 100) + "]", "aliases expand to more than the limit"},
+		{"w.yaml", "a: &a [*a]", "nested more deeply than the limit"},
+		{"w.yaml", strings.Repeat("[", 100_000), "exceeded max depth"},
+		{"w.yaml", "queries:\n- text: x\n  interval: 5", `line 3: unknown field "interval"`},
+		{"w.yaml", "queries: []\nsources: [{name: t, keys: [{columns: [a]}]}]", `the key ["a"] is not of its columns`},
+		{"w.log", "level=info msg=started", "not a query log: line 1: the line is not JSON"},
+		{"w.sql", "\nSELECT a FROM t;", `line 2: table "t" is not declared`},
+		{"w.sql", "CREATE TABLE t (a int); DELETE FROM t", "line 1: the statement is not a SELECT"},
+		{"w.promql", strings.Repeat("(", 3000) + "x", "more than the limit of 2000 operators"},
+		{"w.promql", strings.Repeat("x", 300_000), "longer than the limit"},
 		{"w.yaml", "just text", "not a workload"},
 		{"w.yaml", "", "no query"},
 	} {
@@ -216,14 +271,28 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 }
 
+// aliases repeats the anchor a eight times, and that eight times, and so on.
+func aliases(levels int) (text string) {
+	for name := "a"; len(name) <= levels; name += "a" {
+		text += name + "a: &" + name + "a [" + strings.Repeat("*"+name+", ", 8) + "]\n"
+	}
+	return text
+}
+
 // FuzzRead checks that whatever is read can be written, and read back the same.
 func FuzzRead(f *testing.F) {
-	f.Add(rules, false)
-	f.Add(asap, true)
-	f.Add(`{"tables": [`+tableJSON+`], "workload": `+asapSQL+"}", true)
-	f.Add("queries: [{text: x, language: promql, interval_ms: 1}]", false)
-	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
-		input, err := Read([]string{folder(t, map[bool]string{true: "w.json", false: "w.yaml"}[isJSON], text)}, nil)
+	names := []string{"w.yaml", "w.json", "w.log", "w.promql", "w.sql"}
+	for name, texts := range [][]string{
+		{rules, native, configMaps},
+		{asap, dashboard, `{"tables": [` + tableJSON + `], "workload": ` + asapSQL + "}"},
+		{log}, {promqlFile}, {sqlFile, dump},
+	} {
+		for _, text := range texts {
+			f.Add(text, uint8(name))
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, name uint8) {
+		input, err := Read([]string{folder(t, names[int(name)%len(names)], text)}, nil)
 		if err != nil {
 			return
 		}

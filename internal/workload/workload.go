@@ -3,8 +3,11 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/lang/promql"
@@ -100,15 +103,32 @@ func Replace(w *pb.Workload, i int, q *pb.Query) *pb.Workload {
 // sources that they read.
 func (p Parsed) Only(numbers ...int) Parsed {
 	only := Parsed{Workload: WithQueries(p.Workload)}
-	var read []string
+	read := map[string]bool{}
 	for _, i := range numbers {
 		only.Queries, only.Trees = append(only.Queries, p.Queries[i]), append(only.Trees, p.Trees[i])
 		for _, r := range p.Trees[i].Reads() {
-			read = append(read, r.Source)
+			read[r.Source] = true
 		}
 	}
-	only.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(s *pb.Source) bool { return !slices.Contains(read, s.GetName()) })
+	only.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(s *pb.Source) bool { return !read[s.GetName()] })
 	return only
+}
+
+// Sorted returns w with its sources, and the labels of its metrics, in the order of
+// their names. It then prints the same whichever format it came through.
+func Sorted(w *pb.Workload) *pb.Workload {
+	w = proto.CloneOf(w)
+	slices.SortFunc(w.Sources, compareNames)
+	for _, s := range w.GetSources() {
+		if !isTable(s) {
+			slices.SortFunc(s.Columns, compareNames)
+		}
+	}
+	return w
+}
+
+func compareNames[T interface{ GetName() string }](a, b T) int {
+	return cmp.Compare(a.GetName(), b.GetName())
 }
 
 // Source returns the facts about the named source, or nil.

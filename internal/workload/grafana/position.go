@@ -21,6 +21,8 @@ const (
 	labelList
 	labelValue
 	namePart
+	// clause follows an operand, as an offset does.
+	clause
 	matchers
 	quotedValue
 	wholeName
@@ -144,7 +146,7 @@ const operators = "+-*/%^<>=!"
 
 var (
 	startsCall      = regexp.MustCompile(`^(?i:by|without)?\s*\(`)
-	startsRangeCall = regexp.MustCompile(`^\([^()]{0,1000}\]\s*\)`)
+	startsRangeCall = regexp.MustCompile(`^\([^()]*\][^()]*\)`)
 )
 
 func (s *scanner) role(rest string) role {
@@ -169,15 +171,26 @@ func (s *scanner) role(rest string) role {
 		return roleInSelector(before, after)
 	case strings.HasPrefix(in.word, "by "):
 		return labelList
+	default:
+		return roleInExpression(before, after, in)
+	}
+}
+
+func roleInExpression(before, after string, in bracket) role {
+	word := lastWord(before)
+	afterOperand := endsWith(before, ")}]") || word != "" && word != "bool" && !keyword(word).IsOperator()
+	switch {
+	case startsWith(after, "{["):
+		return wholeName
+	case afterOperand && (after == "" || startsWith(after, operators+"),") || keyword(word).IsAggregator()):
+		return clause
 	case startsRangeCall.MatchString(after):
 		return rangeFunction
-	case endsWith(before, ")}") || lastWord(before) != "" && !keyword(lastWord(before)).IsOperator() && lastWord(before) != "bool" && startsWith(after, "0123456789$"):
+	case afterOperand:
 		return binaryOperator
 	case startsCall.MatchString(after):
 		return aggregation
-	case startsWith(after, "{["):
-		return wholeName
-	case endsWith(before, operators+"@.") || startsWith(after, operators) || lastWord(before) == "bool":
+	case endsWith(before, operators+"@.") || startsWith(after, operators) || word == "bool":
 		return number
 	default:
 		return roleInCall(in)
@@ -234,6 +247,8 @@ func (r role) standIn(variable string) string {
 		name = "a_" + name // not a keyword, such as group
 	}
 	switch r {
+	case clause:
+		return ""
 	case matchers:
 		return name + `="` + name + `"`
 	case quotedValue:

@@ -209,13 +209,16 @@ func (vs *variables) nested(text string, outer role, depth int) string {
 	if depth > maxNesting {
 		return text
 	}
-	expanded, _ := vs.replace(text, mentions(text), func(u use) string {
+	expanded, err := vs.replace(text, mentions(text), func(u use) string {
 		v := vs.of(u)
 		v.role = cmp.Or(v.role, outer)
 		vs.settle(v, depth)
 		return strings.Join(v.chosen, "|")
 	})
-	return cmp.Or(expanded, text)
+	if err != nil {
+		return tooLong
+	}
+	return expanded
 }
 
 // expand returns a query as Prometheus gets it.
@@ -229,9 +232,15 @@ func (vs *variables) expand(query string) (string, error) {
 			return query[u.start:u.end]
 		}
 		vs.settle(v, 0)
+		if vs.spent += len(v.chosen) * (u.end - u.start); vs.spent > jsonfile.MaxBytes { // a format can repeat itself for each value
+			return ""
+		}
 		return v.spell(u)
 	})
 }
+
+// tooLong is a value that is, so that each query that uses it is refused.
+var tooLong = strings.Repeat(" ", parse.MaxQueryBytes+1)
 
 var errTooLong = fmt.Errorf("variables expand to more than the limit of %d bytes for a query, or %d MiB for a dashboard", parse.MaxQueryBytes, jsonfile.MaxBytes>>20)
 
@@ -239,12 +248,12 @@ func (vs *variables) replace(text string, found []use, value func(use) string) (
 	var b strings.Builder
 	done := 0
 	for _, u := range found {
-		if b.Len() > parse.MaxQueryBytes || vs.spent > jsonfile.MaxBytes {
+		added := value(u)
+		if vs.spent += len(added); b.Len()+len(added) > parse.MaxQueryBytes || vs.spent > jsonfile.MaxBytes {
 			return "", errTooLong
 		}
-		added := value(u)
 		b.WriteString(text[done:u.start] + added)
-		done, vs.spent = u.end, vs.spent+len(added)
+		done = u.end
 	}
 	return b.String() + text[done:], nil
 }
