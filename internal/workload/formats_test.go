@@ -231,7 +231,7 @@ func TestBadFactsNameTheirPlace(t *testing.T) {
 		"labels:\n  a: -1":                            "line 2: labels: did not expect a JSON number -1",
 		"sources:\n- name: x\n- name: y\n  series: 5": `line 4: unknown field "series"`,
 		"sources: [{name: x, rows_per_second: -1}]":   "rows_per_second is -1",
-		"sources: [null]":                             "source 1 has no name",
+		"sources: [{series_count: 1}]":                "source 1 has no name",
 		"format_version: 2":                           "format version 2 is newer",
 	} {
 		if _, err := (Flags{Facts: filepath.Join(folder(t, "f.yaml", text), "f.yaml")}).Given(); err == nil || !strings.Contains(err.Error(), "f.yaml: ") || !strings.Contains(err.Error(), want) {
