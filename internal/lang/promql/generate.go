@@ -209,9 +209,10 @@ func (g generator) filtersOn(c *pb.Column) []lang.Filter {
 	switch {
 	case len(values) > 1 && g.Roll(g.r, lang.NotEqualFilter, 0.15):
 		return []lang.Filter{matcher(labels.MatchNotEqual, values[0]), matcher(labels.MatchNotEqual, values[1])}
-	case !c.GetNotNull() && g.Roll(g.r, lang.EqualFilter|lang.NotEqualFilter|lang.PatternFilter, 0.2): // whether it is set, or a dashboard's "All"
-		return []lang.Filter{lang.Pick(g.r,
-			matcher(labels.MatchEqual, ""), matcher(labels.MatchNotEqual, ""), matcher(labels.MatchRegexp, ".+"), matcher(labels.MatchRegexp, ".*"))}
+	case !c.GetNotNull() && g.Roll(g.r, lang.EqualFilter|lang.NotEqualFilter, 0.2): // whether it is set
+		return []lang.Filter{matcher(lang.Pick(g.r, labels.MatchEqual, labels.MatchNotEqual), "")}
+	case g.Roll(g.r, lang.PatternFilter, 0.08): // a dashboard's "All"
+		return []lang.Filter{matcher(labels.MatchRegexp, lang.Pick(g.r, ".+", ".*"))}
 	case g.Roll(g.r, lang.ListFilter, 0.2):
 		return []lang.Filter{lang.OneOf(c, values...)}
 	case g.Roll(g.r, lang.NotEqualFilter, 0.2):

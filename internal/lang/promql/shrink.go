@@ -55,10 +55,8 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 			texts = append(texts, name+"("+strings.Join(args, ", ")+")")
 		}
 	case *parser.BinaryExpr:
-		if n.VectorMatching != nil {
-			for _, operator := range []string{"+", n.Op.String()} { // with no modifiers
-				texts = append(texts, q.operand(n.LHS)+" "+operator+" "+q.operand(n.RHS))
-			}
+		for _, operator := range plainerOperators(n) {
+			texts = append(texts, q.operand(n.LHS)+" "+operator+" "+q.operand(n.RHS))
 		}
 	case *parser.AggregateExpr:
 		if n.Without {
@@ -73,6 +71,14 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// plainerOperators have no modifiers. `or` shows both operands, whatever their labels.
+func plainerOperators(bin *parser.BinaryExpr) []string {
+	if bin.VectorMatching == nil || bin.ShortString() == "+" {
+		return nil
+	}
+	return []string{"+", "or", bin.Op.String()}
 }
 
 func isLiteral(node parser.Node) bool {
