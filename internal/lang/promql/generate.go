@@ -99,7 +99,7 @@ func (g generator) binary(other generator) string {
 	}
 	keys := both.keys()
 	arithmetic, set := lang.Pick(g.r, " / ", " / ", " - ", " + ", " * ", " > "), lang.Pick(g.r, " and ", " or ", " unless ")
-	operator, on := lang.Pick(g.r, arithmetic, arithmetic, set), "on "+labelList(keys)+" "
+	operator, on := lang.Pick(g.r, arithmetic, arithmetic, set), "on"+strings.TrimPrefix(grouping(keys, true), " without")
 	switch g.r.IntN(9) {
 	case 0, 1, 2:
 		return g.instant() + operator + other.instant()
@@ -114,14 +114,6 @@ func (g generator) binary(other generator) string {
 }
 
 func (g generator) operand() string { return lang.Pick(g.r, g.instant, g.series)() }
-
-func labelList(keys []string) string {
-	spelled := make([]string, len(keys))
-	for i, key := range keys {
-		spelled[i] = spellLabel(key)
-	}
-	return "(" + strings.Join(spelled, ", ") + ")"
-}
 
 func (g generator) site() string {
 	switch {

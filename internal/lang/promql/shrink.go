@@ -55,9 +55,7 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 			texts = append(texts, name+"("+strings.Join(args, ", ")+")")
 		}
 	case *parser.BinaryExpr:
-		for _, operator := range plainerOperators(n) {
-			texts = append(texts, q.operand(n.LHS)+" "+operator+" "+q.operand(n.RHS))
-		}
+		texts = append(texts, q.plainerJoins(n)...)
 	case *parser.AggregateExpr:
 		if n.Without {
 			by := *n
@@ -73,12 +71,34 @@ func (q *query) standIns(node parser.Node) (texts []string) {
 	return texts
 }
 
-// plainerOperators have no modifiers. `or` shows both operands, whatever their labels.
-func plainerOperators(bin *parser.BinaryExpr) []string {
-	if bin.VectorMatching == nil || bin.ShortString() == "+" {
+// plainerJoins have no modifiers. `or` shows both operands whatever their labels, so
+// with it, all that made them match can go at once.
+func (q *query) plainerJoins(bin *parser.BinaryExpr) (texts []string) {
+	if bin.VectorMatching == nil {
 		return nil
 	}
-	return []string{"+", "or", bin.Op.String()}
+	if !isSelector(bin.LHS) || !isSelector(bin.RHS) {
+		texts = append(texts, firstSelector(bin.LHS)+" or "+firstSelector(bin.RHS))
+	}
+	if left, right := q.operand(bin.LHS), q.operand(bin.RHS); bin.ShortString() != "+" {
+		texts = append(texts, left+" + "+right, left+" "+bin.Op.String()+" "+right)
+	}
+	return texts
+}
+
+// firstSelector spells the first selector under a node, or is "".
+func firstSelector(node parser.Node) (text string) {
+	visit(node, func(node parser.Node) {
+		if selector, ok := node.(*parser.VectorSelector); ok && text == "" {
+			text = spellInOrder(selector)
+		}
+	})
+	return text
+}
+
+func isSelector(node parser.Node) bool {
+	_, is := node.(*parser.VectorSelector)
+	return is
 }
 
 func isLiteral(node parser.Node) bool {
