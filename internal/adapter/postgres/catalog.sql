@@ -62,34 +62,44 @@ statistics AS MATERIALIZED (
   JOIN pg_stats s ON s.schemaname = n.nspname AND s.tablename = c.relname
   ORDER BY t.oid, s.attname, c.oid = t.oid DESC, s.inherited DESC
 ),
+-- Arrays are taken apart before any join: a lateral one would be run once for each row.
+index_parts AS MATERIALIZED (
+  SELECT indexrelid, indrelid, indisprimary, indisunique AND indimmediate AS is_unique, indnkeyatts,
+    unnest(indkey::int2[]) AS attnum, unnest(indclass::oid[]) AS class, unnest(indcollation::oid[]) AS coll,
+    generate_series(1, indnkeyatts) AS position
+  FROM pg_index WHERE indisvalid AND indpred IS NULL
+),
+-- One that is NOT ENFORCED is never validated.
+foreign_key_parts AS MATERIALIZED (
+  SELECT conname, conrelid, confrelid, conindid, cardinality(conkey) AS width,
+    unnest(conkey) AS own, unnest(confkey) AS referenced, generate_series(1, cardinality(conkey)) AS position
+  FROM pg_constraint f
+  WHERE contype = 'f' AND convalidated AND NOT condeferrable
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = f.oid AND tgenabled NOT IN ('O', 'A'))
+),
 -- Whole B-trees of described columns, which compare as the columns themselves do.
 indexes AS MATERIALIZED (
-  SELECT i.indexrelid, i.indrelid, i.indisprimary, i.indisunique AND i.indimmediate AND NOT t.inherited AS is_key,
-    array_agg(c.attname ORDER BY k.position) AS columns
-  FROM tables t
-  JOIN pg_index i ON i.indrelid = t.oid AND i.indisvalid AND i.indpred IS NULL
-  CROSS JOIN LATERAL unnest(i.indkey::int2[], i.indclass::oid[], i.indcollation::oid[]) WITH ORDINALITY k (attnum, class, coll, position)
-  JOIN columns c ON c.attrelid = t.oid AND c.attnum = k.attnum AND c.attcollation = k.coll
-  JOIN pg_opclass o ON o.oid = k.class AND o.opcdefault
+  SELECT i.indexrelid, i.indrelid, i.indisprimary, i.is_unique AND NOT t.inherited AS is_key,
+    array_agg(c.attname ORDER BY i.position) AS columns
+  FROM index_parts i
+  JOIN tables t ON t.oid = i.indrelid
+  JOIN columns c ON c.attrelid = t.oid AND c.attnum = i.attnum AND c.attcollation = i.coll
+  JOIN pg_opclass o ON o.oid = i.class AND o.opcdefault
   JOIN pg_am m ON m.oid = o.opcmethod AND m.amname = 'btree'
-  GROUP BY i.indexrelid, i.indrelid, i.indisprimary, i.indisunique, i.indimmediate, i.indnkeyatts, t.inherited
+  GROUP BY i.indexrelid, i.indrelid, i.indisprimary, i.is_unique, i.indnkeyatts, t.inherited
   HAVING count(*) = i.indnkeyatts
 ),
 foreign_keys AS (
   SELECT f.conrelid, f.conname, parent.relname AS parent,
-    array_agg(c.attname ORDER BY k.position) AS columns, array_agg(p.attname ORDER BY k.position) AS referenced
-  FROM pg_constraint f
+    array_agg(c.attname ORDER BY f.position) AS columns, array_agg(p.attname ORDER BY f.position) AS referenced
+  FROM foreign_key_parts f
   JOIN tables child ON child.oid = f.conrelid AND NOT child.inherited
   JOIN tables parent ON parent.oid = f.confrelid AND NOT parent.relrowsecurity
   JOIN indexes i ON i.indexrelid = f.conindid AND i.is_key
-  CROSS JOIN LATERAL unnest(f.conkey, f.confkey) WITH ORDINALITY k (own, referenced, position)
-  JOIN columns c ON c.attrelid = child.oid AND c.attnum = k.own
-  JOIN columns p ON p.attrelid = parent.oid AND p.attnum = k.referenced
-  -- One that is NOT ENFORCED is never validated.
-  WHERE f.contype = 'f' AND f.convalidated AND NOT f.condeferrable
-    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = f.oid AND tgenabled NOT IN ('O', 'A'))
-  GROUP BY f.oid, f.conrelid, f.conname, f.conkey, parent.relname
-  HAVING count(*) = cardinality(f.conkey)
+  JOIN columns c ON c.attrelid = child.oid AND c.attnum = f.own
+  JOIN columns p ON p.attrelid = parent.oid AND p.attnum = f.referenced
+  GROUP BY f.conrelid, f.conname, f.width, parent.relname
+  HAVING count(*) = f.width
 )
 SELECT t.relname, t.rows_held, c.list, i.list, f.list
 FROM tables t

@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -47,7 +46,7 @@ func (p *Planner) Measure(ctx context.Context, task *pb.MeasureTask) (*pb.Reply,
 		}
 		runs[i] = &run{side: s}
 	}
-	conn, err := p.pool.Acquire(ctx)
+	conn, err := p.acquire(ctx)
 	if err != nil {
 		return nil, p.lost(ctx, err)
 	}
@@ -98,10 +97,9 @@ func (x executor) each(ctx context.Context, s side, do func(i int, query string)
 		if err := x.conn.Exec(ctx, enter).Close(); err != nil {
 			return false, err
 		}
-		if err := do(i, query); err != nil {
-			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == queryCanceled {
-				return true, nil
-			}
+		if err := do(i, query); hasCode(err, queryCanceled) {
+			return true, nil
+		} else if err != nil {
 			return false, err
 		}
 	}

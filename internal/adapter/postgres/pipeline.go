@@ -32,7 +32,7 @@ func (p *Planner) send(ctx context.Context, wire []byte) (*pipeline, error) {
 	if len(wire) == 0 {
 		return &pipeline{}, nil
 	}
-	conn, err := p.pool.Acquire(ctx)
+	conn, err := p.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}

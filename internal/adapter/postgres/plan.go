@@ -100,9 +100,10 @@ func (p *Planner) receive(line *pipeline, r *request) (*pb.Reply, error) {
 	var refusal *pb.Reply
 	for range r.queries {
 		e.atTop = true
-		err := line.next(read)
-		if refusal = cmp.Or(refused(err), refusal); err != nil && refused(err) == nil {
-			return nil, err
+		if err := line.next(read); err != nil {
+			if refusal = refused(err); refusal == nil {
+				return nil, err
+			}
 		}
 		if len(r.spares) > 0 {
 			if err := line.next(read); err != nil {

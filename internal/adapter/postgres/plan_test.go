@@ -191,6 +191,20 @@ func TestAnotherClusterHasTheSameCostsAndReportsItsDeath(t *testing.T) {
 	}
 }
 
+func TestCallsShareTheConnectionsThatTheServerAllows(t *testing.T) {
+	p := open(t, newDatabase(t, `CREATE TABLE t (a int); GRANT SELECT ON t TO reader;
+		DO $$ BEGIN EXECUTE format('ALTER DATABASE %I CONNECTION LIMIT 1', current_database()); END $$`)(shopReader))
+	var calls sync.WaitGroup
+	for range 3 {
+		calls.Go(func() {
+			if reply, err := p.Measure(t.Context(), &pb.MeasureTask{Sides: []*pb.PlanTask{task("SELECT pg_sleep(0.05)")}}); len(reply.GetMeasurements()) != 1 {
+				t.Errorf("got %v, %v", reply, err)
+			}
+		})
+	}
+	calls.Wait()
+}
+
 func TestSlowPlanning(t *testing.T) {
 	dsn := newDatabase(t, `CREATE TABLE t (a int);
 		CREATE FUNCTION slow() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(60); END'`)(cluster.Superuser)

@@ -17,6 +17,7 @@ const (
 	oldestVersion = 14
 	// connectTimeout is within the shortest time that the fuzzer gives an oracle to start.
 	connectTimeout = 7 * time.Second
+	retryAfter     = 100 * time.Millisecond
 	// mostConnections is within a server's default limit. Further calls wait.
 	mostConnections = 64
 )
@@ -81,6 +82,18 @@ func (p *Planner) connect(ctx context.Context, dsn string, chosen settings) erro
 	return err
 }
 
+// acquire returns a connection. If the server allows fewer than there are calls, it
+// waits for one of ours to come free.
+func (p *Planner) acquire(ctx context.Context) (*pgxpool.Conn, error) {
+	for {
+		conn, err := p.pool.Acquire(ctx)
+		if !hasCode(err, tooManyConnections) {
+			return conn, err
+		}
+		time.Sleep(retryAfter)
+	}
+}
+
 func (s *session) configure(config *pgx.ConnConfig) {
 	// The server takes a name in any letter case, so one setting could be there twice.
 	maps.DeleteFunc(config.RuntimeParams, func(name, _ string) bool { return s.settings[strings.ToLower(name)] != "" })
@@ -108,9 +121,8 @@ func (s *session) read(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// logIn waits for a server that is starting, as one is after a crash.
+// logIn waits for a server that is starting, as one is after a crash, or is full.
 func logIn(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
-	const cannotConnectNow = "57P03"
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	for {
@@ -122,10 +134,10 @@ func logIn(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
 		if !refused {
 			return nil, unreachable(config, err)
 		}
-		if deadline, _ := ctx.Deadline(); refusal.Code != cannotConnectNow || time.Until(deadline) < time.Second {
+		if deadline, _ := ctx.Deadline(); !hasCode(err, cannotConnectNow, tooManyConnections) || time.Until(deadline) < time.Second {
 			return nil, fmt.Errorf("the server refused the login: %s; %s", refusal.Message, loginAdvice(refusal))
 		}
-		time.Sleep(100 * time.Millisecond)
+		time.Sleep(retryAfter)
 	}
 }
 

@@ -3,11 +3,8 @@ package postgres
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -68,35 +65,4 @@ func (s side) revealSpares() string {
 	// count against this one.
 	return "SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0; SELECT " + strings.Join(calls, ", ") +
 		"; SET LOCAL statement_timeout = DEFAULT; SET TRANSACTION READ ONLY;\n"
-}
-
-func unsupported(err error) *pb.Reply {
-	return &pb.Reply{Status: pb.Status_STATUS_UNSUPPORTED, Reason: err.Error()}
-}
-
-// The SQLSTATEs that say nothing about the query.
-const (
-	queryCanceled    = "57014"
-	lockNotAvailable = "55P03"
-)
-
-// particulars are the parts of an error's message that differ from query to query.
-var particulars = regexp.MustCompile(`(?s): .*|".*"|\S+\(.*\)|\S+\.\S+|\d+`)
-
-// refused returns the reply for a statement that failed, or nil if it was the server
-// that did.
-func refused(err error) *pb.Reply {
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	switch {
-	case !ok || refusal.SeverityUnlocalized != "ERROR":
-		return nil
-	case refusal.Code == queryCanceled || refusal.Code == lockNotAvailable:
-		return &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: refusal.Message}
-	}
-	return unsupported(fmt.Errorf("%s (SQLSTATE %s)", particulars.ReplaceAllStringFunc(refusal.Message, func(part string) string {
-		if strings.HasPrefix(part, ": ") {
-			return ""
-		}
-		return "…"
-	}), refusal.Code))
 }
