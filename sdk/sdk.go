@@ -62,15 +62,20 @@ func Serve(p Planner) {
 		Plugins:         plugin.PluginSet{"planner": &grpcPlugin{server: NewServer(p)}},
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
 		GRPCServer: func(opts []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(opts,
-				grpc.MaxRecvMsgSize(MaxMessageBytes),
-				grpc.StaticStreamWindowSize(windowBytes),
-				grpc.StaticConnWindowSize(windowBytes),
-				grpc.NumStreamWorkers(4), // keeps grown stacks between calls
-				grpc.UnaryInterceptor(keepStandardStreams(os.Stdout, os.Stderr)),
-			)...)
+			opts = append(opts, grpc.UnaryInterceptor(keepStandardStreams(os.Stdout, os.Stderr)))
+			return grpc.NewServer(append(opts, ServerOptions()...)...)
 		},
 	})
+}
+
+// ServerOptions are the limits and tuning for a gRPC server of this protocol.
+func ServerOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.MaxRecvMsgSize(MaxMessageBytes),
+		grpc.StaticStreamWindowSize(windowBytes),
+		grpc.StaticConnWindowSize(windowBytes),
+		grpc.NumStreamWorkers(4), // keeps grown stacks between calls
+	}
 }
 
 // keepStandardStreams undoes go-plugin's forwarding of os.Stdout and os.Stderr

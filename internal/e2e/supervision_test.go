@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -32,7 +31,7 @@ func TestMisbehavingPlanners(t *testing.T) {
 		{"-fault exit", "crash", "exit status 7"},
 		{"-fault error", "crash", "error: poisoned"},
 		{"-fault spin", "hang", "no reply within"},
-		{"-fault stop", "hang", "no reply within"},
+		{"-fault stop", "hang", "a signal had stopped it"},
 		{"-fault nan", "bad-reply", "a cost of NaN"},
 		{"-fault negative", "bad-reply", "a negative cost"},
 		{"-fault no-status", "bad-reply", "no status"},
@@ -103,7 +102,7 @@ func isRunning(pid string) bool {
 
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("waited in vain until " + what)
 		}
@@ -172,23 +171,43 @@ func TestInterruptWritesWhatThereIs(t *testing.T) {
 	checkGone(t, pids)
 }
 
+// The fuzzer is killed while its planners start, and when they have children.
 func TestNothingOutlivesAKilledFuzzer(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux ties a process to its parent")
+	t.Parallel()
+	for _, processes := range []int{1, 4} {
+		tmp, pids := t.TempDir(), t.TempDir()
+		cmd := fuzzer(filepath.Join(t.TempDir(), "out"), "--time-budget-s", "600", "--jobs", "2", "--planner", faulty("-fault none -pids "+pids))
+		startIn(t, cmd, tmp)
+		eventually(t, "the planners start", func() bool { return len(entries(pids)) >= processes })
+		_ = cmd.Process.Kill()
+		checkGone(t, pids)
+		eventually(t, "the temporary files are gone", func() bool { return len(entries(tmp)) == 0 })
 	}
-	dir, pids := filepath.Join(t.TempDir(), "out"), t.TempDir()
-	cmd, _ := startEndless(t, dir, pids)
-	_ = cmd.Process.Signal(syscall.SIGKILL)
-	_ = cmd.Wait()
-	checkGone(t, pids)
-	if left, _ := os.ReadDir(filepath.Dir(dir)); len(left) != 1 {
-		t.Errorf("temporary files are left beside the output: %v", left)
+}
+
+func TestMemoryCap(t *testing.T) {
+	t.Parallel()
+	for _, fault := range []string{"eat", "child-eats"} {
+		pids := t.TempDir()
+		flags := []string{"--cases", "3", "--relations", "f", "--max-shrink-attempts", "0", "--max-memory-mb", "300"}
+		r := campaign(t, slices.Concat(poisoned, flags, []string{"--planner", faulty("-fault " + fault + " -pids " + pids)})...)
+		if len(r.Findings) != 1 || r.Findings[0].Kind != "crash" || r.Relations[0].Holds != 2 {
+			t.Fatal(r.stdout)
+		}
+		if draft := r.file(t, r.Findings[0].Draft); !strings.Contains(draft, "more memory than the cap of 300 MiB") || !strings.Contains(draft, "--max-memory-mb 300") {
+			t.Error(draft)
+		}
+		checkGone(t, pids)
+	}
+	output, err := fuzzer(filepath.Join(t.TempDir(), "out"), "--max-memory-mb", "1").CombinedOutput()
+	if exitCode(err) != 3 || !strings.Contains(string(output), "would not start: it took more memory than the cap of 1 MiB") {
+		t.Errorf("%v: %s", err, output)
 	}
 }
 
 func TestTimeBudgetEndsAHang(t *testing.T) {
 	pids := t.TempDir()
-	r := campaign(t, slices.Concat(poisoned, []string{"--time-budget-s", "6", "--planner", faulty("-fault stop -pids " + pids)})...)
+	r := campaign(t, slices.Concat(poisoned, []string{"--time-budget-s", "6", "--planner", faulty("-fault sleep -pids " + pids)})...)
 	if r.Checks == 0 || !strings.Contains(r.stdout, "still working on 2 cases") {
 		t.Error(r.stdout)
 	}

@@ -3,50 +3,61 @@ package fuzzer
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
+	"strings"
 
-	"github.com/kballard/go-shellquote"
-
+	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/redact"
 	"github.com/planfuzz/planfuzz/internal/render"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
 )
 
-const defaultTimeoutS = 120
+const (
+	defaultTimeoutS = 120
+	serviceScheme   = "grpc://"
+)
 
 // plannerFlags say which planner to run, and how.
 type plannerFlags struct {
-	Planner      *string `placeholder:"CMD" help:"A plugin's command line. It is split into words, and never given to a shell. Default: the built-in planner."`
+	Planner      *string `placeholder:"CMD" help:"A plugin's command line, which is split into words and never given to a shell; or grpc://HOST:PORT. Default: the built-in planner."`
 	CaseTimeoutS float64 `default:"120" placeholder:"S" help:"How long the planner may take over one reply."`
+	cli.SupervisionFlags
 
 	builtIn []string
 }
 
 func (f *plannerFlags) config() (config supervisor.Config, err error) {
-	if config.Timeout, err = seconds("--case-timeout-s", f.CaseTimeoutS); err != nil || f.Planner == nil {
+	config.MaxMemoryBytes = f.MaxMemoryBytes()
+	switch config.Timeout, err = seconds("--case-timeout-s", f.CaseTimeoutS); {
+	case err != nil:
+	case f.Planner == nil:
 		config.Command = f.builtIn
-		return config, err
+	case !strings.HasPrefix(*f.Planner, serviceScheme):
+		config.Command, err = cli.PlannerCommand(*f.Planner)
+	case f.MaxMemoryMB != cli.DefaultMaxMemoryMB:
+		err = errors.New("--max-memory-mb: a service keeps its own cap; give this to planner-oracle --listen")
+	default:
+		if config.Service, err = supervisor.NewEndpoint(strings.TrimSuffix((*f.Planner)[len(serviceScheme):], "/"), f.TLS()); err != nil {
+			err = fmt.Errorf("--planner: %w", err)
+		}
 	}
-	if config.Command, err = shellquote.Split(*f.Planner); err != nil {
-		return config, fmt.Errorf("--planner: %w", err)
-	} else if len(config.Command) == 0 {
-		return config, errors.New("--planner: the command is empty")
-	}
-	// Drafts repeat the command, and may be used from another folder.
-	if path, err := exec.LookPath(config.Command[0]); err == nil {
-		config.Command[0], _ = filepath.Abs(path)
-	}
-	return config, nil
+	return config, err
 }
 
 // replayFlags returns the flags with which replay reaches the same planner.
 func (f *plannerFlags) replayFlags(config supervisor.Config) (flags []string) {
-	if f.Planner != nil {
+	if config.Service != nil {
+		flags = []string{"--planner", serviceScheme + config.Service.String()}
+	} else if f.Planner != nil {
 		flags = []string{"--planner", render.Command(redact.Command(config.Command)...)}
+	}
+	if config.Service != nil && f.TLSCert != "" {
+		flags = append(flags, "--tls-cert", f.TLSCert, "--tls-key", f.TLSKey, "--tls-ca", f.TLSCA)
 	}
 	if f.CaseTimeoutS != defaultTimeoutS {
 		flags = append(flags, "--case-timeout-s", fmt.Sprint(f.CaseTimeoutS))
+	}
+	if f.MaxMemoryMB != cli.DefaultMaxMemoryMB {
+		flags = append(flags, "--max-memory-mb", fmt.Sprint(f.MaxMemoryMB))
 	}
 	return flags
 }

@@ -3,6 +3,7 @@ package oracle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -21,7 +22,7 @@ import (
 const Name = "planner-oracle"
 
 type commands struct {
-	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the reference planner to the fuzzer that started it."`
+	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the reference planner to the fuzzer that started it, or any planner at an address."`
 	Plan     planCommand      `cmd:"" help:"Plan a workload, and show the plan."`
 	Rules    rulesCommand     `cmd:"" help:"List the rules that can be switched off."`
 	Postgres postgresCommand  `cmd:"" help:"Serve the planner of a PostgreSQL server to the fuzzer that started it."`
@@ -46,12 +47,20 @@ func (f ruleFlags) planner(env cli.Env) (*planner.Planner, error) {
 	return p, nil
 }
 
-type serveCommand struct{ ruleFlags }
+type serveCommand struct {
+	ruleFlags
+	listenFlags
+}
 
-func (c *serveCommand) Run(env cli.Env) error {
+func (c *serveCommand) Run(ctx context.Context, env cli.Env) error {
 	p, err := c.planner(env)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case c.Listen != "":
+		return c.listen(ctx, env)
+	case c.Planner != "":
+		return errors.New("--planner goes with --listen")
 	}
 	// The planner takes one call at a time, and the other cores have oracles of
 	// their own. More threads would only wake each other.

@@ -7,49 +7,13 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 	"time"
-	"unicode"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/metadata"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
-
-// A Kind is a way in which a planner can fail.
-type Kind string
-
-// The kinds of failure.
-const (
-	Crash    Kind = "crash"
-	Hang     Kind = "hang"
-	BadReply Kind = "bad-reply"
-)
-
-// A Failure is how a planner failed to answer.
-type Failure struct {
-	Kind   Kind
-	Detail string
-	// Stderr is the end of the planner's standard error.
-	Stderr string
-}
-
-// String is one line.
-func (f *Failure) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s, %s; it said: %s", f.Kind, f.Detail, lastWords(f.Stderr)), "; it said: ")
-}
-
-// Gist is how the planner failed, and its panic if it had one, without numbers.
-// Failures with different gists are worth looking at apart.
-func (f *Failure) Gist() string {
-	gist := f.Detail
-	if words := lastWords(f.Stderr); strings.HasPrefix(words, "panic: ") {
-		gist += words
-	}
-	return strings.Join(strings.FieldsFunc(gist, unicode.IsDigit), "")
-}
 
 // A batch is the tasks of one RPC, so that all RPCs are supervised alike.
 type batch interface {
@@ -98,54 +62,57 @@ func receiver[R any](stream grpc.ServerStreamingClient[R], replies func(*R) []*p
 
 var errSilent = errors.New("no reply")
 
-// call returns the good replies that come before any failure. It kills a process
-// that fails.
-func (p *process) call(ctx context.Context, b batch, from, to int, timeout time.Duration) ([]*pb.Reply, *Failure) {
+func silence(timeout time.Duration) string { return fmt.Sprintf("no reply within %s", timeout) }
+
+// call returns the good replies that come before any failure, which ends the link.
+// forward, unless nil, is given them as they come.
+func call(ctx context.Context, l link, b batch, from, to int, timeout time.Duration, forward func([]*pb.Reply)) ([]*pb.Reply, *Failure) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(timeout, func() { cancel(errSilent) })
+	patience := timeout
+	if l.rpc().relayed {
+		ctx, patience = metadata.AppendToOutgoingContext(ctx, timeoutHeader, timeout.String()), max(timeout, timeout+relayGrace)
+	}
+	watchdog := time.AfterFunc(patience, func() { cancel(errSilent) })
 	defer watchdog.Stop()
 
 	_, mayReject := b.(priceBatch)
 	replies := make([]*pb.Reply, 0, to-from)
-	receive, err := b.open(ctx, p.client, from, to)
+	receive, err := b.open(ctx, l.rpc().client, from, to)
 	for err == nil {
 		var more []*pb.Reply
-		if more, err = receive(); len(more) > 0 {
-			watchdog.Reset(timeout)
+		if more, err = receive(); len(more) == 0 {
+			continue
 		}
 		for _, reply := range more {
 			if len(replies) == to-from {
-				return nil, p.fail(BadReply, "more replies than tasks")
+				return nil, l.fail(BadReply, "more replies than tasks")
 			}
 			if nonsense := nonsenseIn(reply, mayReject); nonsense != "" {
-				return replies, p.fail(BadReply, nonsense)
+				return replies, l.fail(BadReply, nonsense)
 			}
 			replies = append(replies, reply)
 		}
+		if watchdog.Reset(patience); forward != nil {
+			forward(more)
+		}
 	}
+	var failure *Failure
 	switch {
 	case errors.Is(err, io.EOF) && len(replies) == to-from:
 		return replies, nil
 	case errors.Is(err, io.EOF):
-		return nil, p.fail(BadReply, "fewer replies than tasks") // any of them may be another task's
+		failure = l.fail(BadReply, "fewer replies than tasks")
 	case errors.Is(context.Cause(ctx), errSilent):
-		return unfinished(replies, to-from), p.fail(Hang, fmt.Sprintf("no reply within %s", timeout))
-	case status.Code(err) == codes.Unavailable && p.ends():
-		return unfinished(replies, to-from), p.fail(Crash, p.group.Wait().String())
+		failure = l.silent(timeout)
 	default:
-		return unfinished(replies, to-from), p.fail(Crash, "error: "+status.Convert(err).Message())
+		failure = l.broken(err)
 	}
-}
-
-// unfinished leaves a task to blame when a call fails after its last reply.
-func unfinished(replies []*pb.Reply, tasks int) []*pb.Reply {
-	return replies[:min(len(replies), tasks-1)]
-}
-
-func (p *process) fail(kind Kind, detail string) *Failure {
-	p.kill()
-	return &Failure{kind, detail, p.stderr.String()}
+	if failure.Kind == BadReply { // any of them may be another task's
+		return nil, failure
+	}
+	// A call that fails after its last reply must still leave a task to blame.
+	return replies[:min(len(replies), to-from-1)], failure
 }
 
 func nonsenseIn(reply *pb.Reply, mayReject bool) string {

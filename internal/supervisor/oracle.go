@@ -1,8 +1,10 @@
-// Package supervisor starts, watches and restarts a planner's process.
+// Package supervisor starts, watches and restarts a planner's process, here or
+// behind a service.
 //
 // A task is blamed for a failure only if it fails as the first and only task of a
 // new process. So after a failure, what was in flight is tried again one task at a
-// time, and one that fails on a process that has done other work gets another.
+// time, and one that fails on a process that has done other work gets another. A
+// failure that a signal from outside could explain must come several times in a row.
 package supervisor
 
 import (
@@ -17,19 +19,6 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// Config says how to run a planner.
-type Config struct {
-	// Command is run as it is, and never by a shell.
-	Command []string
-	// Timeout is how long one reply may take.
-	Timeout time.Duration
-}
-
-// startTimeout leaves room for a plugin that is compiled or loads data as it starts.
-func (c Config) startTimeout() time.Duration {
-	return min(max(c.Timeout, 10*time.Second), 2*time.Minute)
-}
-
 // A Result has a reply, or else the failure that its task was blamed for.
 type Result struct {
 	Reply   *pb.Reply
@@ -39,6 +28,7 @@ type Result struct {
 // An Incident is a failure that did not recur, and so blames no workload.
 type Incident struct {
 	Failure
+	// InFlight is empty if the planner was starting, or many incidents came before.
 	InFlight []*pb.Workload
 }
 
@@ -54,8 +44,14 @@ func (s *Stats) Add(other Stats) {
 	s.Incidents = append(s.Incidents, other.Incidents...)
 }
 
-// maxIncidents bounds how many incidents an oracle describes. All count as restarts.
-const maxIncidents = 10
+const (
+	// An oracle lists many incidents, and keeps the standard error and the workloads
+	// of the first few. All count as restarts.
+	maxIncidents      = 500
+	detailedIncidents = 10
+	// strikesToBelieve is how many new processes in a row a doubtful failure must end.
+	strikesToBelieve = 5
+)
 
 // An Oracle is a planner that survives its own failures. It is safe for concurrent
 // use, which sends the planner concurrent calls.
@@ -66,33 +62,57 @@ type Oracle struct {
 	// Calls share mu. Sorting out a failure takes it for itself.
 	mu      sync.RWMutex
 	current *life
-	// unexplained holds the lives that ended in a failure with nobody to blame.
-	unexplained []*life
+	// unexplained holds the failures with nobody to blame.
+	unexplained []*Incident
+	// believed holds the gists of doubtful failures that proved to be the planner's.
+	// Shrinking meets them again and again.
+	believed map[string]bool
 
 	requests, cacheHits, restarts atomic.Int64
 }
 
-// A life is a process and what is known of it.
+// A life is a link and what is known of it.
 type life struct {
-	*process
+	link
 	used, dead atomic.Bool
 	// abandoned is set if the fuzzer gave up on it, which is no failure.
 	abandoned atomic.Bool
-	explained bool
-	incident  Incident
+	incident  *Incident
 }
 
 // Start starts the planner.
 func Start(ctx context.Context, config Config) (*Oracle, error) {
-	p, err := startProcess(ctx, config.Command, config.startTimeout())
-	if err != nil {
-		return nil, fmt.Errorf("the planner would not start: %w", err)
-	}
-	return &Oracle{config: config, description: p.description, current: &life{process: p}}, nil
+	return (&Oracle{config: config}).Another(ctx)
 }
 
 // Another starts the same planner again, as an oracle of its own.
-func (o *Oracle) Another(ctx context.Context) (*Oracle, error) { return Start(ctx, o.config) }
+func (o *Oracle) Another(ctx context.Context) (*Oracle, error) {
+	another := &Oracle{config: o.config, description: o.description, believed: map[string]bool{}}
+	if err := another.begin(ctx); err != nil {
+		return nil, fmt.Errorf("the planner would not start: %w", err)
+	}
+	return another, nil
+}
+
+// begin begins a new life.
+func (o *Oracle) begin(ctx context.Context) error {
+	l, err := o.config.start(ctx, o.description != nil, func(f *Failure) {
+		o.restarts.Add(1)
+		o.record(f)
+	})
+	if err != nil {
+		return err
+	}
+	was, is := o.description, l.rpc().description
+	if was == nil {
+		o.description = is
+	} else if was.GetName() != is.GetName() || was.GetVersion() != is.GetVersion() {
+		l.shutDown()
+		return fmt.Errorf("it was %s %s, and is now %s %s", was.GetName(), was.GetVersion(), is.GetName(), is.GetVersion())
+	}
+	o.current = &life{link: l}
+	return nil
+}
 
 // Description is what the planner said of itself.
 func (o *Oracle) Description() *pb.Description { return o.description }
@@ -112,10 +132,8 @@ func (o *Oracle) Stats() Stats {
 	o.mu.RLock()
 	defer o.mu.RUnlock()
 	stats := Stats{Requests: int(o.requests.Load()), CacheHits: int(o.cacheHits.Load()), Restarts: int(o.restarts.Load())}
-	for _, l := range o.unexplained {
-		if !l.explained {
-			stats.Incidents = append(stats.Incidents, l.incident)
-		}
+	for _, incident := range o.unexplained {
+		stats.Incidents = append(stats.Incidents, *incident)
 	}
 	return stats
 }
@@ -161,7 +179,7 @@ func (o *Oracle) run(ctx context.Context, b batch, timeout time.Duration) ([]Res
 // attempt sends the tasks from the first without a result up to end.
 func (o *Oracle) attempt(ctx context.Context, l *life, b batch, results []Result, end int, timeout time.Duration) ([]Result, *Failure) {
 	l.used.Store(true)
-	replies, failure := l.call(ctx, b, len(results), end, timeout)
+	replies, failure := call(ctx, l.link, b, len(results), end, timeout, nil)
 	if failure != nil {
 		l.abandoned.CompareAndSwap(false, ctx.Err() != nil)
 		l.dead.Store(true)
@@ -176,59 +194,86 @@ func (o *Oracle) attempt(ctx context.Context, l *life, b batch, results []Result
 
 // oneByOne finishes a batch. If failure is set, it is how the batch ended suspect.
 func (o *Oracle) oneByOne(ctx context.Context, b batch, results []Result, suspect *life, failure *Failure, timeout time.Duration) ([]Result, error) {
-	var suspects []*life
+	var suspects []*Incident
 	if failure != nil && ctx.Err() == nil {
 		suspects = append(suspects, o.suspect(suspect, failure, b, len(results), b.len()))
 	}
+	strikes := map[Kind]int{}
 	for next := len(results); next < b.len(); next = len(results) {
 		if err := o.revive(ctx); err != nil {
 			return nil, err
 		}
 		l := o.current
 		fresh := !l.used.Load()
-		switch results, failure = o.attempt(ctx, l, b, results, next+1, timeout); {
-		case ctx.Err() != nil:
+		if results, failure = o.attempt(ctx, l, b, results, next+1, timeout); ctx.Err() != nil {
 			return nil, ctx.Err()
-		case failure != nil && fresh:
+		}
+		if failure != nil && fresh {
+			strikes[failure.Kind]++
+		}
+		switch {
+		case failure == nil:
+		case fresh && o.believes(failure, strikes[failure.Kind]):
 			results = append(results, Result{Failure: failure})
-			for _, s := range suspects {
-				s.explained = true
-			}
-		case failure != nil:
+			o.unexplained = slices.DeleteFunc(o.unexplained, func(i *Incident) bool { return i.Kind == failure.Kind && slices.Contains(suspects, i) })
+		default:
 			suspects = append(suspects, o.suspect(l, failure, b, next, next+1))
+			if strikes[lost] == strikesToBelieve {
+				results = append(results, Result{Reply: &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: "the connection was lost each time that this was sent"}})
+			}
+		}
+		if len(results) > next {
+			clear(strikes)
 		}
 	}
 	return results, nil
 }
 
-// suspect records a failure as an incident, until some task is blamed for it.
-func (o *Oracle) suspect(l *life, failure *Failure, b batch, from, to int) *life {
-	if l.incident.Kind == "" && !l.abandoned.Load() {
-		l.incident.Failure = *failure
-		if o.unexplained = slices.DeleteFunc(o.unexplained, func(l *life) bool { return l.explained }); len(o.unexplained) < maxIncidents {
-			o.unexplained = append(o.unexplained, l)
-		}
+// believes reports whether to blame the task that has ended so many new processes.
+func (o *Oracle) believes(failure *Failure, strikes int) bool {
+	if failure.Kind != lost && strikes == strikesToBelieve {
+		o.believed[failure.Gist()] = true
 	}
-	for i := from; i < to; i++ {
-		if w := b.base(i).GetWorkload(); !slices.Contains(l.incident.InFlight, w) {
-			l.incident.InFlight = append(l.incident.InFlight, w)
-		}
-	}
-	return l
+	return !failure.Doubtful || o.believed[failure.Gist()]
 }
 
-// revive starts a new process if the current one is dead.
+// suspect records a failure as an incident, until some task is blamed for it.
+func (o *Oracle) suspect(l *life, failure *Failure, b batch, from, to int) *Incident {
+	if l.incident == nil && !l.abandoned.Load() {
+		l.incident = o.record(failure)
+	}
+	if place := slices.Index(o.unexplained, l.incident); place >= 0 && place < detailedIncidents {
+		for i := from; i < to; i++ {
+			if w := b.base(i).GetWorkload(); !slices.Contains(l.incident.InFlight, w) {
+				l.incident.InFlight = append(l.incident.InFlight, w)
+			}
+		}
+	}
+	return l.incident
+}
+
+func (o *Oracle) record(failure *Failure) *Incident {
+	incident := &Incident{Failure: *failure}
+	if len(o.unexplained) >= detailedIncidents {
+		incident.Stderr = ""
+	}
+	if len(o.unexplained) < maxIncidents {
+		o.unexplained = append(o.unexplained, incident)
+	}
+	return incident
+}
+
+// revive begins a new life if the current one is over.
 func (o *Oracle) revive(ctx context.Context) error {
 	if err := ctx.Err(); err != nil || !o.current.dead.Load() {
 		return err
 	}
-	p, err := startProcess(ctx, o.config.Command, o.config.startTimeout())
-	if err != nil {
+	abandoned := o.current.abandoned.Load()
+	if err := o.begin(ctx); err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("the planner would not start again: %w", err))
 	}
-	if !o.current.abandoned.Load() {
+	if !abandoned {
 		o.restarts.Add(1)
 	}
-	o.current = &life{process: p}
 	return nil
 }

@@ -1,79 +1,86 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/go-plugin/runner"
-	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/planfuzz/planfuzz/internal/procgroup"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+	"github.com/planfuzz/planfuzz/internal/scratch"
 	"github.com/planfuzz/planfuzz/sdk"
 )
 
-const (
-	// exitGrace is how long a process gets to end by itself.
-	exitGrace = 500 * time.Millisecond
-	// windowBytes is fixed, which spares gRPC the pings with which it sizes windows.
-	windowBytes = 4 << 20
-)
+// exitGrace is how long a process gets to end by itself.
+const exitGrace = 500 * time.Millisecond
 
 // A process is one run of a plugin, in a process group of its own. It is also
 // go-plugin's runner: the library's own cannot kill a frozen plugin or its children,
 // and takes any noise on standard output for a failed handshake.
 type process struct {
+	stub
 	cmd       *exec.Cmd
 	stderr    tail
 	handshake *handshake
 	// group is nil until the process has started.
-	group *procgroup.Group
+	group          *procgroup.Group
+	family         *procgroup.Family
+	maxMemoryBytes uint64
+	// condemned is why watch killed it.
+	condemned atomic.Pointer[Failure]
 
-	plugin      *plugin.Client
-	client      pb.PlannerServiceClient
-	description *pb.Description
-	stopping    sync.Once
+	plugin   *plugin.Client
+	stopping sync.Once
 }
 
-func startProcess(ctx context.Context, command []string, timeout time.Duration) (*process, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no handshake and description within %s", timeout))
-	defer cancel()
-	p := &process{cmd: exec.Command(command[0], command[1:]...)}
-	var socketDir string
+func startProcess(ctx context.Context, c Config) (*process, error) {
+	// The connection outlasts its socket's name, so the folder is only for the start.
+	sockets, err := scratch.New("", "planfuzz-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		_ = os.RemoveAll(sockets.Path)
+		go sockets.Remove() //nolint:errcheck // the janitor has nothing left to do
+	}()
+	p := &process{cmd: exec.Command(c.Command[0], c.Command[1:]...), maxMemoryBytes: c.MaxMemoryBytes, handshake: newHandshake(ctx)}
 	p.plugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  sdk.Handshake(),
 		Plugins:          plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		StartTimeout:     timeout + time.Second,
+		StartTimeout:     c.startTimeout() + time.Second,
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 		SyncStderr:       &p.stderr,
-		GRPCDialOptions: []grpc.DialOption{
-			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(sdk.MaxMessageBytes)),
-			grpc.WithStaticStreamWindowSize(windowBytes),
-			grpc.WithStaticConnWindowSize(windowBytes),
-		},
-		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, dir string) (runner.Runner, error) {
-			p.cmd.Env, socketDir = spec.Env, dir
-			p.handshake = newHandshake(ctx)
+		GRPCDialOptions:  dialOptions(),
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: sockets.Path},
+		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, _ string) (runner.Runner, error) {
+			// go-plugin's folder is inside ours, and a socket's path has little room.
+			p.cmd.Env = append(slices.Clip(spec.Env), plugin.EnvUnixSocketDir+"="+sockets.Path)
 			return p, nil
 		},
 	})
-	err := p.connect(ctx)
-	// The connection outlasts its socket's name, so nothing is left to clean up
-	// even if the fuzzer is killed.
-	_ = os.RemoveAll(socketDir)
-	if err != nil {
+	if err := p.connect(ctx); err != nil {
 		return nil, p.whyNoStart(ctx, err)
+	}
+	if p.overCap() { // or each workload in turn would be blamed for it
+		p.kill()
+		return nil, errors.New(p.capDetail())
 	}
 	return p, nil
 }
@@ -83,10 +90,7 @@ func (p *process) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.client = pb.NewPlannerServiceClient(protocol.(*plugin.GRPCClient).Conn)
-	response, err := p.client.Describe(ctx, &pb.DescribeRequest{})
-	p.description = response.GetDescription()
-	return err
+	return p.describe(ctx, protocol.(*plugin.GRPCClient).Conn)
 }
 
 func (p *process) whyNoStart(ctx context.Context, err error) error {
@@ -95,9 +99,15 @@ func (p *process) whyNoStart(ctx context.Context, err error) error {
 	}
 	ended := ctx.Err() == nil && p.ends()
 	p.kill()
-	switch {
+	switch condemned := p.condemned.Load(); {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
+	case condemned != nil && !condemned.Doubtful:
+		err = errors.New(condemned.Detail)
+	case ended && killed(p.group.Wait()):
+		failure := p.fail(Crash, p.group.Wait().String())
+		failure.Detail += ", as it started"
+		return interruption{failure}
 	case !p.handshake.seen():
 		err = errors.New("it ended without the plugin handshake")
 		if ended {
@@ -108,6 +118,40 @@ func (p *process) whyNoStart(ctx context.Context, err error) error {
 		return fmt.Errorf("%w; it said: %s", err, said)
 	}
 	return err
+}
+
+// killed reports whether a process ended by a signal that is sent to end one, or is
+// a shell that says so of its child.
+func killed(state *os.ProcessState) bool {
+	const shellOffset = 128
+	signal := state.Sys().(syscall.WaitStatus).Signal()
+	if state.Exited() {
+		signal = syscall.Signal(state.ExitCode() - shellOffset)
+	}
+	return slices.Contains([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}, signal)
+}
+
+// fail takes any crash for doubtful: a process that the planner relies on may be
+// killed too, and what the planner then does is up to it.
+func (p *process) fail(kind Kind, detail string) *Failure {
+	failure := *cmp.Or(p.condemned.Load(), &Failure{Kind: kind, Detail: detail, Doubtful: kind == Crash || detail == frozenDetail})
+	p.kill()
+	failure.Stderr = p.stderr.String()
+	return &failure
+}
+
+func (p *process) silent(timeout time.Duration) *Failure {
+	if p.family.AnyFrozen() {
+		return p.fail(Hang, frozenDetail)
+	}
+	return p.fail(Hang, silence(timeout))
+}
+
+func (p *process) broken(err error) *Failure {
+	if status.Code(err) == codes.Unavailable && p.ends() {
+		return p.fail(Crash, p.group.Wait().String())
+	}
+	return p.fail(Crash, "error: "+status.Convert(err).Message())
 }
 
 // ends reports whether the process ends by itself, and soon.
@@ -138,13 +182,12 @@ func (p *process) shutDown() {
 // The rest is go-plugin's runner.Runner.
 
 func (p *process) Start(context.Context) (err error) {
+	p.family = procgroup.NewFamily()
 	if p.group, err = procgroup.Start(p.cmd, p.handshake, &p.stderr); err != nil {
 		return err
 	}
-	go func() {
-		<-p.group.Ended()
-		p.handshake.end()
-	}()
+	p.family.Found(p.group.Pid)
+	go p.watch()
 	return nil
 }
 

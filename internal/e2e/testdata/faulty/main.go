@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -11,10 +12,12 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/planfuzz/planfuzz/internal/planner"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -26,6 +29,7 @@ var (
 	off        = flag.String("disable-rule", "", "a rule to switch off")
 	concurrent = flag.Bool("concurrent", false, "take concurrent calls")
 	pids       = flag.String("pids", "", "a folder in which to name each process that it starts")
+	slowWhile  = flag.String("slow-while", "", "while this file exists, be slow, and count calls in the process's file")
 )
 
 type faulty struct {
@@ -47,6 +51,10 @@ func (f *faulty) Plan(ctx context.Context, task *pb.PlanTask) (*pb.Reply, error)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.calls++
+	if _, err := os.Stat(*slowWhile); err == nil {
+		_ = os.WriteFile(fmt.Sprint(*pids, "/", os.Getpid()), make([]byte, f.calls), 0o666)
+		time.Sleep(20 * time.Millisecond)
+	}
 	reply, _ := f.inner.Plan(ctx, task)
 	switch queries := task.GetWorkload().GetQueries(); {
 	case *fault == "noise":
@@ -120,6 +128,13 @@ func strike(reply *pb.Reply) (*pb.Reply, error) {
 	case "stop":
 		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		select {}
+	case "sleep":
+		time.Sleep(time.Hour)
+	case "eat":
+		eat()
+	case "child-eats":
+		child := exec.Command(os.Args[0], "-fault", "only-eat", "-pids", *pids)
+		_ = child.Run()
 	case "nan":
 		reply.Cost = math.NaN()
 	case "negative":
@@ -128,6 +143,17 @@ func strike(reply *pb.Reply) (*pb.Reply, error) {
 		return nil, nil
 	}
 	return reply, nil
+}
+
+// eat takes a gigabyte, and no more in case nothing stops it.
+func eat() {
+	var eaten [][]byte
+	for range 64 {
+		eaten = append(eaten, bytes.Repeat([]byte{1}, 16<<20))
+		time.Sleep(5 * time.Millisecond)
+	}
+	time.Sleep(time.Hour)
+	runtime.KeepAlive(eaten)
 }
 
 type pricing struct{ *faulty }
@@ -151,6 +177,9 @@ func main() {
 		if child := exec.Command("sleep", "600"); *fault != "" && child.Start() == nil {
 			note(child.Process.Pid)
 		}
+	}
+	if *fault == "only-eat" {
+		eat()
 	}
 	inner, err := planner.New(planner.Config{Disabled: strings.Fields(*off)})
 	if err != nil {
