@@ -65,15 +65,24 @@ func (f *Family) relates(pid int32) bool {
 	return f.related[pid]
 }
 
-// ResidentBytes adds up the family's resident memory. Pages that several of them
-// share count for each.
-func (f *Family) ResidentBytes() (total uint64) {
-	for _, member := range f.members() {
-		if memory, err := member.MemoryInfo(); err == nil {
-			total += memory.RSS
+// HoldsMore reports whether the family has more than so many bytes in memory. Pages
+// that its members share count once, which is slow to tell and so is told last.
+func (f *Family) HoldsMore(bytes uint64) bool {
+	members := f.members()
+	sum := func(measure func(*process.Process) uint64) (total uint64) {
+		for _, member := range members {
+			total += measure(member)
 		}
+		return total
 	}
-	return total
+	return sum(residentBytes) > bytes && sum(shareBytes) > bytes
+}
+
+func residentBytes(p *process.Process) uint64 {
+	if memory, err := p.MemoryInfo(); err == nil {
+		return memory.RSS
+	}
+	return 0 // it has ended
 }
 
 // AnyFrozen reports whether a signal has stopped one of the family.

@@ -42,7 +42,7 @@ func (p *process) watch() {
 }
 
 func (p *process) overCap() bool {
-	return p.maxMemoryBytes > 0 && p.family.ResidentBytes() > p.maxMemoryBytes
+	return p.maxMemoryBytes > 0 && p.family.HoldsMore(p.maxMemoryBytes)
 }
 
 func (p *process) capDetail() string {
