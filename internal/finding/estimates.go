@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // Fell reports whether the related workload costs less than the base.
@@ -90,6 +91,10 @@ func (e Examiner) confirm(ctx context.Context, f *Finding) error {
 		return nil
 	}
 	executed, err := e.Timing().TryOne(ctx, f.Check)
+	// Of the many examples that are timed, some would pass by chance.
+	if faster, lessWork := relation.Saves(executed.Replies); err == nil && faster && !lessWork && !timedOut(executed.Replies) {
+		executed, err = e.Timing().TryOne(ctx, f.Check)
+	}
 	if err != nil {
 		return err
 	}
@@ -105,4 +110,8 @@ func (e Examiner) confirm(ctx context.Context, f *Finding) error {
 		f.Outcome.Evidence = relation.Proven
 	}
 	return nil
+}
+
+func timedOut(r relation.Replies) bool {
+	return slices.ContainsFunc(r.Measured.GetMeasurements(), (*pb.Measurement).GetTimedOut)
 }
