@@ -37,6 +37,9 @@ func writeSide(b *strings.Builder, side view.Side) {
 	}
 	b.WriteString("\n")
 	for _, q := range side.Queries {
-		fmt.Fprintf(b, "  %s  (%s)\n", q.Text, q.Requirements)
+		if q.Requirements != "" {
+			q.Text += "  (" + q.Requirements + ")"
+		}
+		b.WriteString("  " + strings.ReplaceAll(q.Text, "\n", "\n  ") + "\n")
 	}
 }
