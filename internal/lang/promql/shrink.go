@@ -155,8 +155,8 @@ func simplerSelectors(selector *parser.VectorSelector) (simpler []*parser.Vector
 		}
 		put()
 		alone := !slices.ContainsFunc(selector.LabelMatchers, func(other *labels.Matcher) bool { return other != m && other.Name == m.Name })
-		if listed(m) == nil && alone { // or it could contradict another
-			put(labels.MustNewMatcher(labels.MatchEqual, m.Name, someValue(m)))
+		if value := someValue(m); listed(m) == nil && value != "" && alone { // or it could contradict another
+			put(labels.MustNewMatcher(labels.MatchEqual, m.Name, value))
 		}
 	}
 	return simpler
