@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,27 +56,27 @@ type columnKind int
 const (
 	exact columnKind = iota
 	rounded
-	// A sum of reals depends on the order of its rows from the fourth digit or so on.
+	// A sum of reals depends on the order of its rows from the fourth digit or so on, and
+	// which of two equal citexts or intervals stands for their group depends on the plan.
 	onlyNullness
 )
 
 // columnKinds gives each position the loosest kind that it has in any result. So equal
 // values are spelled alike even where one side has bigint and another has numeric, and
 // whole numbers are compared exactly unless some side could have rounded them.
-func columnKinds(results []*result) map[int]columnKind {
+func columnKinds(results []*result, plainTypes []uint32) map[int]columnKind {
 	kinds := map[int]columnKind{}
 	for _, r := range results {
 		for i := range r.types {
-			kinds[i] = max(kinds[i], r.kind(i))
+			kinds[i] = max(kinds[i], r.kind(i, plainTypes))
 		}
 	}
 	return kinds
 }
 
-func (r *result) kind(column int) columnKind {
+func (r *result) kind(column int, plainTypes []uint32) columnKind {
 	switch r.types[column] {
-	case pgtype.Float4OID:
-		return onlyNullness
+	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
 	case pgtype.Float8OID:
 		return rounded
 	case pgtype.NumericOID:
@@ -83,6 +84,10 @@ func (r *result) kind(column int) columnKind {
 			if strings.Contains(withoutZeros(row[column]), ".") {
 				return rounded
 			}
+		}
+	default:
+		if !slices.Contains(plainTypes, r.types[column]) {
+			return onlyNullness
 		}
 	}
 	return exact
@@ -106,37 +111,27 @@ func (r *result) answer(kinds map[int]columnKind) *pb.Answer {
 			if i > 0 {
 				key = append(key, ", "...)
 			}
-			switch r.types[i] {
-			case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.NumericOID, pgtype.Float4OID, pgtype.Float8OID:
-				key = append(key, numberKey(cell, kinds[i], row)...)
-			case pgtype.BPCharOID:
-				key = appendText(key, strings.TrimRight(cell, " "))
-			default:
-				key = appendText(key, cell)
-			}
+			key = append(key, cellKey(cell, r.types[i], kinds[i], row)...)
 		}
 		row.Key, answer.Rows[n] = string(key), row
 	}
 	return answer
 }
 
-func appendText(key []byte, cell string) []byte {
-	if cell == null {
-		return append(key, "NULL"...)
-	}
-	return strconv.AppendQuote(key, cell)
-}
-
-// numberKey returns what stands for a cell in the row's key, and adds it to the row's
+// cellKey returns what stands for a cell in the row's key, and adds it to the row's
 // numbers if it belongs there.
-func numberKey(cell string, kind columnKind, row *pb.Row) string {
+func cellKey(cell string, typ uint32, kind columnKind, row *pb.Row) string {
 	switch {
 	case cell == null:
 		return "NULL"
+	case kind == onlyNullness:
+		return "not NULL"
+	case typ == pgtype.BPCharOID:
+		return strconv.Quote(strings.TrimRight(cell, " "))
+	case !slices.Contains([]uint32{pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.NumericOID, pgtype.Float8OID}, typ):
+		return strconv.Quote(cell)
 	case kind == exact:
 		return withoutZeros(cell)
-	case kind == onlyNullness:
-		return "real"
 	}
 	number, _ := strconv.ParseFloat(cell, 64) // past the range, it is infinite
 	if math.IsNaN(number) || math.IsInf(number, 0) {

@@ -60,7 +60,7 @@ func (p *Planner) Measure(ctx context.Context, task *pb.MeasureTask) (*pb.Reply,
 	} else if err != nil {
 		return nil, p.lost(ctx, err)
 	}
-	return &pb.Reply{Status: pb.Status_STATUS_PLANNED, Measurements: x.measurements(runs)}, nil
+	return &pb.Reply{Status: pb.Status_STATUS_PLANNED, Measurements: x.measurements(runs, p.session.plainTypes)}, nil
 }
 
 func (x executor) execute(ctx context.Context, runs []*run, timed bool) (err error) {
@@ -154,14 +154,14 @@ func (x executor) fetch(ctx context.Context, r *run) error {
 	return err
 }
 
-func (x executor) measurements(runs []*run) []*pb.Measurement {
+func (x executor) measurements(runs []*run, plainTypes []uint32) []*pb.Measurement {
 	var all []*result
 	for _, r := range runs {
 		if !r.timedOut {
 			all = append(all, r.results...)
 		}
 	}
-	kinds := columnKinds(all)
+	kinds := columnKinds(all, plainTypes)
 	measurements := make([]*pb.Measurement, len(runs))
 	for i, r := range runs {
 		if r.timedOut {

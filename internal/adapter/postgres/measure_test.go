@@ -45,6 +45,9 @@ func TestAnswers(t *testing.T) {
 		{"'NaN'::numeric", "'NaN'::float8", true},
 		{"'a'::char(3)", "'a'::bpchar", true},
 		{"1.0001::real", "1.0002::real", true},
+		{"interval '1 day'", "interval '24 hours'", true},
+		{"date '2020-01-01'", "date '2020-01-02'", false},
+		{"'a'::varchar", "'A'::text", false},
 		{"now(), random() < 2", "now(), true", true},
 		{"9007199254740993::bigint", "9007199254740992::numeric", false},
 		{"10", "1.0", false},
@@ -62,6 +65,15 @@ func TestAnswers(t *testing.T) {
 	}
 	if row := measure(t, shop(t), false, task("SELECT 1 / 3.0, 0.25::float8"))[0].GetAnswers()[0].GetRows()[0]; !slices.Equal(row.GetNumbers(), []float64{1 / 3.0, 0.25}) {
 		t.Errorf("got %v, want both cells among the numbers", row)
+	}
+}
+
+func TestTextIsNotComparedWhereEqualStringsMayDiffer(t *testing.T) {
+	dsn := newDatabase(t, `CREATE TABLE t (a int); CREATE TYPE mood AS ENUM ('sad', 'glad');
+		CREATE COLLATION loose FROM "C"; UPDATE pg_collation SET collisdeterministic = false WHERE collname = 'loose'`)(cluster.Superuser)
+	row := measure(t, open(t, dsn), false, task("SELECT 'a', NULL, 'sad'::mood"))[0].GetAnswers()[0].GetRows()[0]
+	if want := `not NULL, NULL, "sad"`; row.GetKey() != want {
+		t.Errorf("got %s, want %s", row.GetKey(), want)
 	}
 }
 

@@ -33,6 +33,8 @@ type session struct {
 	rules []string
 	// rulesOff says that some are off that are on by default.
 	rulesOff bool
+	// plainTypes are those, but for numbers, in which equal values have one spelling.
+	plainTypes []uint32
 }
 
 // sessionQuery also lists a search path: the role's own, then every other schema in
@@ -44,6 +46,9 @@ SELECT split_part(current_setting('server_version'), ' ', 1),
   (SELECT setting::bigint FROM pg_settings WHERE name = 'statement_timeout'),
   ARRAY(SELECT name FROM pg_settings WHERE name LIKE 'enable\_%' AND setting = 'on' ORDER BY name COLLATE "C"),
   EXISTS (SELECT FROM pg_settings WHERE name LIKE 'enable\_%' AND setting = 'off' AND boot_val = 'on'),
+  ARRAY(SELECT oid FROM pg_type WHERE typtype = 'e'
+    OR oid = ANY ('{bool, date, time, timestamp, timestamptz, uuid, bytea, inet, cidr, macaddr, money}'::regtype[])
+    OR oid = ANY ('{text, varchar, bpchar, name}'::regtype[]) AND NOT EXISTS (SELECT FROM pg_collation WHERE NOT collisdeterministic)),
   array_to_string(ARRAY(
     SELECT quote_ident(nspname) FROM pg_namespace n
     WHERE nspname = ANY (current_schemas(false))
@@ -106,7 +111,7 @@ func (s *session) read(ctx context.Context, conn *pgx.Conn) error {
 		timeoutMs int64
 		path      string
 	)
-	if err := conn.QueryRow(ctx, sessionQuery).Scan(&s.version, &s.major, &readOnly, &timeoutMs, &s.rules, &s.rulesOff, &path); err != nil {
+	if err := conn.QueryRow(ctx, sessionQuery).Scan(&s.version, &s.major, &readOnly, &timeoutMs, &s.rules, &s.rulesOff, &s.plainTypes, &path); err != nil {
 		return fmt.Errorf("reading the server's settings: %w", err)
 	}
 	switch s.timeout = time.Duration(timeoutMs) * time.Millisecond; {
