@@ -129,8 +129,8 @@ func TestLostServiceBlamesNoWorkload(t *testing.T) {
 	checkGone(t, pids)
 }
 
-// identity writes a certificate for loopback that is its own authority, and its key.
-func identity(t *testing.T) (cert, key string) {
+// selfSigned writes a certificate for loopback that is its own authority, and its key.
+func selfSigned(t *testing.T) (cert, key string) {
 	t.Helper()
 	public, private, _ := ed25519.GenerateKey(nil)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
@@ -147,9 +147,9 @@ func identity(t *testing.T) (cert, key string) {
 
 func TestMutualTLS(t *testing.T) {
 	t.Parallel()
-	serverCert, serverKey := identity(t)
-	clientCert, clientKey := identity(t)
-	otherCert, otherKey := identity(t)
+	serverCert, serverKey := selfSigned(t)
+	clientCert, clientKey := selfSigned(t)
+	otherCert, otherKey := selfSigned(t)
 	files := func(cert, key, ca string) []string {
 		return []string{"--tls-cert", cert, "--tls-key", key, "--tls-ca", ca}
 	}
