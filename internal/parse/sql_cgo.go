@@ -7,3 +7,5 @@ import pg "github.com/pganalyze/pg_query_go/v6"
 func parseSQL(text string) (*pg.ParseResult, error) { return pg.Parse(text) }
 
 func scanSQL(text string) (*pg.ScanResult, error) { return pg.Scan(text) }
+
+func deparseSQL(tree *pg.ParseResult) (string, error) { return pg.Deparse(tree) }

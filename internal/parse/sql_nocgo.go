@@ -12,3 +12,5 @@ import (
 func parseSQL(text string) (*pg.ParseResult, error) { return wasm.Parse(text) }
 
 func scanSQL(text string) (*pg.ScanResult, error) { return wasm.Scan(text) }
+
+func deparseSQL(tree *pg.ParseResult) (string, error) { return wasm.Deparse(tree) }

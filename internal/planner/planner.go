@@ -78,7 +78,7 @@ func (p *Planner) Describe(context.Context) (*pb.Description, error) {
 func (p *Planner) Plan(_ context.Context, task *pb.PlanTask) (*pb.Reply, error) {
 	s := p.solve(task)
 	if task.GetOptions().GetListRules() && s.reply.GetStatus() == pb.Status_STATUS_PLANNED {
-		s.reply.UsedRules = memo.Rules(s.Steps()).Names()
+		s.reply.UsedRules = (memo.Rules(s.Steps()) &^ s.setting.Off).Names() // one query can read a node twice with no rule
 	}
 	if !task.GetOptions().GetExplain() {
 		return s.reply, nil

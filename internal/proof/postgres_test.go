@@ -34,7 +34,9 @@ func newPostgres(t *testing.T) *postgres {
 	t.Cleanup(func() { _ = conn.Close(context.WithoutCancel(t.Context())) })
 	p := &postgres{t: t, conn: conn}
 	// This now() hides the built-in one, so that statements run unchanged at any time.
-	p.exec(`SET search_path = public, pg_catalog;
+	// The lock keeps parallel tests from replacing it at once.
+	p.exec(`SELECT pg_advisory_xact_lock(1);
+		SET search_path = public, pg_catalog;
 		CREATE OR REPLACE FUNCTION public.now() RETURNS timestamptz STABLE
 		RETURN to_timestamp(current_setting('proof.now')::float8)`)
 	return p
