@@ -56,7 +56,9 @@ func readFacts(path string) (f facts, err error) {
 	}
 	documents, err := new(document.Parser).Parse(path, text)
 	switch f.path = path; {
-	case err != nil || len(documents) == 0:
+	case err != nil:
+	case len(documents) == 0:
+		err = errors.New("it is empty")
 	case len(documents) > 1:
 		err = errors.New("it must be one document")
 	case documents[0].Has("data", "seriesCountByMetricName"):

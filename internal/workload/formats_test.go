@@ -74,6 +74,7 @@ ALTER TABLE "Sales" ALTER COLUMN price SET NOT NULL, DROP CONSTRAINT both_, DROP
 CREATE INDEX by_shop ON public."Sales" USING btree (shop, price);
 CREATE UNIQUE INDEX only_some ON public."Sales" (id) WHERE price > 0;
 CREATE UNIQUE INDEX lowered ON public.shops (id, lower(code));
+CREATE UNIQUE INDEX undone ON "Sales" (buyer); DROP INDEX public.undone;
 SELECT 1 FROM shops;
 `
 	dumpRead = `queries {text: "SELECT 1 FROM shops" language: LANGUAGE_SQL interval_ms: 60000}

@@ -17,6 +17,8 @@ type schema struct {
 	*building
 	// constraints are keyed by table, so that one can be dropped by name.
 	constraints map[string][]*pg.Constraint
+	// indexed has the table of each index.
+	indexed map[string]string
 }
 
 // A declaration is a statement that changes a schema.
@@ -31,6 +33,8 @@ func declarationOf(tree *pg.Node) declaration {
 		return func(s *schema) error { return s.alter(n.AlterTableStmt) }
 	case *pg.Node_IndexStmt:
 		return func(s *schema) error { return s.index(n.IndexStmt) }
+	case *pg.Node_DropStmt:
+		return func(s *schema) error { return s.dropIndexes(n.DropStmt) }
 	}
 	return nil
 }
@@ -46,7 +50,7 @@ func (d *draft) placed(declare declaration, line int) declaration {
 
 // declaredTables runs the declarations of all files, in order.
 func (a *assembler) declaredTables(drafts []*draft) []*pb.Source {
-	s := &schema{newBuilding(&pb.Workload{}), map[string][]*pg.Constraint{}}
+	s := &schema{newBuilding(&pb.Workload{}), map[string][]*pg.Constraint{}, map[string]string{}}
 	for _, d := range drafts {
 		for _, declare := range d.schema {
 			if err := declare(s); err != nil {
@@ -182,7 +186,16 @@ func (s *schema) index(stmt *pg.IndexStmt) error {
 		c.Keys = append(c.Keys, pg.MakeStrNode(param.GetIndexElem().GetName()))
 	}
 	if table := stmt.GetRelation().GetRelname(); stmt.GetWhereClause() == nil {
-		s.constraints[table] = append(s.constraints[table], c)
+		s.constraints[table], s.indexed[c.GetConname()] = append(s.constraints[table], c), table
+	}
+	return nil
+}
+
+func (s *schema) dropIndexes(stmt *pg.DropStmt) error {
+	for _, object := range stmt.GetObjects() {
+		if name := parse.LastName(object.GetList().GetItems()); stmt.GetRemoveType() == pg.ObjectType_OBJECT_INDEX && s.indexed[name] != "" {
+			s.drop(s.indexed[name], name)
+		}
 	}
 	return nil
 }
