@@ -59,6 +59,8 @@ CREATE TABLE t (made timestamp, ts timestamptz NOT NULL, k text);
 SET statement_timeout = 0;
 SELECT pg_catalog.set_config('search_path', '', false);
 CREATE FUNCTION public.f() RETURNS int LANGUAGE sql AS $_$ SELECT 1; SELECT $$;$$; $_$;
+CREATE FUNCTION g() RETURNS int LANGUAGE sql BEGIN ATOMIC SELECT 1; SELECT 2;
+END;
 CREATE TABLE public.shops (id serial, code character varying(8) UNIQUE, tags text[]);
 CREATE TABLE public."Sales" (
     id bigint NOT NULL, shop integer REFERENCES shops, buyer integer, gone int UNIQUE, price numeric(8,2), -- it's net

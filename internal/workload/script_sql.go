@@ -13,6 +13,7 @@ import (
 var sqlScript = script{
 	// A string stops at a line that ends a statement, so that an open quote spoils only its own.
 	token: regexp.MustCompile(`;|--.*|/\*|\n[ \t]*\\.*|\A\\.*|(?i:\bCOPY\b.*\bFROM stdin;)|\$(?:[A-Za-z_]\w*)?\$|\w+\$[\w$]*|` +
+		`(?is:\bBEGIN\s+ATOMIC\b.*?;\s*END\b)|` +
 		`\b[eE]'(?:[^'\\\n]|\\.|'')*'|'(?:[^';]|;+[^';\n])*;*'|"[^"\n]*"`),
 	extent: sqlExtent,
 	parses: func(text string) bool { _, err := parse.SQLStatement(text); return err == nil },
