@@ -82,11 +82,11 @@ func TestAVariableHasOneValueThroughoutADashboard(t *testing.T) {
 }
 
 func TestVariablesThatMultiplyAreRefused(t *testing.T) {
-	variables := `{name: v0, current: {value: xxxxxxxx}}`
+	variables := []string{`{name: v0, current: {value: xxxxxxxx}}`}
 	for i := range 18 {
-		variables += fmt.Sprintf(`, {name: v%d, current: {value: %s}}`, i+1, strings.Repeat(fmt.Sprint("$v", i), 10))
+		variables = append(variables, fmt.Sprintf(`{name: v%d, current: {value: %s}}`, i+1, strings.Repeat(fmt.Sprint("$v", i), 10)))
 	}
-	if got := withVariables(t, variables, "$v18", "$v1").Queries; got[0].Problem == nil || len(got[1].Text) != 80 {
+	if got := withVariables(t, strings.Join(variables, ", "), "$v18", "$v1").Queries; got[0].Problem == nil || len(got[1].Text) != 80 {
 		t.Errorf("%.100v", got)
 	}
 }

@@ -14,7 +14,7 @@ import (
 type role uint8
 
 const (
-	unused role = iota
+	_ role = iota
 	// replacement is in label_replace's template, where $1 and $name are the regular expression's.
 	replacement
 	pattern
