@@ -9,8 +9,9 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// maxNeighbours keeps a seeded case no larger than the largest generated one.
-const maxNeighbours = 11
+// maxNeighbours keeps a seeded case within reach of an exact search. Real files have
+// many selections of one metric, and each subset of them could share a scan.
+const maxNeighbours = 7
 
 // A seedQuery is one query of a user's workload.
 type seedQuery struct {
