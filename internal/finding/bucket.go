@@ -10,8 +10,14 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// samplesPerBucket is how many violations with one signature are shrunk.
-const samplesPerBucket = 2
+// samples is how many violations with one signature are shrunk. Wrong results are
+// rare, and one that hid behind another would be the worst to lose.
+func (s signature) samples() int {
+	if s.kind == KindWrongResult {
+		return 50
+	}
+	return 2
+}
 
 // A signature is what can be told of a violation's cause without shrinking it.
 type signature struct {
@@ -80,7 +86,7 @@ func (b *Buckets) Add(v Violation) *Finding {
 		b.bySignature[key], b.inOrder = into, append(b.inOrder, into)
 	}
 	into.count++
-	if n := len(into.samples); n == samplesPerBucket || n > 0 && into.samples[n-1].CaseNumber == v.CaseNumber {
+	if n := len(into.samples); n == key.samples() || n > 0 && into.samples[n-1].CaseNumber == v.CaseNumber {
 		return nil
 	}
 	into.samples = append(into.samples, &Finding{Violation: v})

@@ -22,6 +22,8 @@ type cause struct {
 // there the shapes are listed in one draft and do not each make their own.
 func (f *Finding) cause() cause {
 	switch {
+	case f.Kind() == KindWrongResult && len(f.Check.Options.GetDisabledRules()) > 0:
+		return cause{id: string(KindWrongResult), variant: f.Check.Variant}
 	case f.Kind() != KindViolation || f.Check.Estimated:
 		return cause{id: f.ID}
 	case f.Diagnosis == SearchMiss && f.Relation.Expect != relation.StaysEqual:
@@ -41,6 +43,7 @@ func (b *Buckets) Classify() (findings []*Finding) {
 	for _, f := range samples {
 		f.identify()
 	}
+	samples = withoutLuckyAnswers(samples)
 	slices.SortStableFunc(samples, betterExampleFirst)
 	byCause, byID := map[cause]*Finding{}, map[string]*Finding{}
 	for _, f := range samples {

@@ -44,9 +44,9 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 	steps := []func(context.Context, *Finding) error{e.shrink, e.dryRun}
 	switch f.Kind() {
 	case KindViolation:
-		steps = []func(context.Context, *Finding) error{e.shrink, e.simplifyRelation, e.diagnose, e.explain, e.confirm}
+		steps = []func(context.Context, *Finding) error{e.shrink, e.simplifyRelation, e.diagnose, e.blameRule, e.explain, e.confirm}
 	case KindWrongResult:
-		steps[1] = e.explain
+		steps = []func(context.Context, *Finding) error{e.shrink, e.blameRule, e.explain}
 	case Kind(supervisor.Hang):
 		steps[0] = e.shrinkHang
 	}
@@ -98,11 +98,16 @@ func (v *Violation) failsLike(o trial.Outcome) bool {
 
 // adopt tries a relation on c, and makes that f's check if it fails in f's way.
 func (e Examiner) adopt(ctx context.Context, f *Finding, r *relation.Relation, c shrink.Case) (bool, error) {
+	return e.adoptRecipe(ctx, f, relation.Recipe{Relation: r, Choice: f.Choice, Variant: f.Check.Variant}, c)
+}
+
+func (e Examiner) adoptRecipe(ctx context.Context, f *Finding, recipe relation.Recipe, c shrink.Case) (bool, error) {
 	if e.Hurry() {
 		return false, errHurry
 	}
-	check := relation.Recipe{Relation: r, Target: c.Target, Choice: f.Choice, Variant: f.Check.Variant}.Derive(c.Parsed, e.Oracle.Description())
-	if !e.CanJudge(check) || r == f.Check.Relation && check.Variant != f.Check.Variant {
+	recipe.Target = c.Target
+	check := recipe.Derive(c.Parsed, e.Oracle.Description())
+	if !e.CanJudge(check) || recipe.Relation == f.Check.Relation && recipe.Variant != "" && check.Variant != recipe.Variant {
 		return false, nil
 	}
 	check.Execute = f.Check.Execute && f.Kind() != KindViolation
@@ -110,13 +115,17 @@ func (e Examiner) adopt(ctx context.Context, f *Finding, r *relation.Relation, c
 	if err != nil || !f.failsLike(outcome) {
 		return false, err
 	}
-	f.Case, f.Check, f.Outcome = c, check, outcome
+	f.Case, f.Choice, f.Check, f.Outcome = c, recipe.Choice, check, outcome
 	return true, nil
 }
 
 func (e Examiner) shrink(ctx context.Context, f *Finding) error {
 	r := f.Check.Relation
-	_, err := shrink.Minimize(f.Case, func(c shrink.Case) (bool, error) { return e.adopt(ctx, f, r, c) }, e.MaxAttempts)
+	return e.shrinkWhile(f, func(c shrink.Case) (bool, error) { return e.adopt(ctx, f, r, c) })
+}
+
+func (e Examiner) shrinkWhile(f *Finding, adopts shrink.Predicate) error {
+	_, err := shrink.Minimize(f.Case, adopts, e.MaxAttempts)
 	if f.Minimal = err == nil; errors.Is(err, shrink.ErrAttempts) || errors.Is(err, errHurry) {
 		return nil
 	}

@@ -79,10 +79,10 @@ func (s *shrinker) step(candidates pass, from int) (int, error) {
 	return -1, nil
 }
 
-// parses fills in the tree that a pass left out.
+// parses fills in the trees that a pass left out.
 func (c Case) parses() bool {
 	var err error
-	if i := slices.Index(c.Trees, nil); i >= 0 {
+	for i := slices.Index(c.Trees, nil); i >= 0 && err == nil; i = slices.Index(c.Trees, nil) {
 		c.Trees[i], err = workload.ParseQuery(c.Queries[i])
 	}
 	return err == nil

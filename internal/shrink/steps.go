@@ -59,18 +59,28 @@ func eachQuery(edits func(*pb.Workload, *pb.Query, lang.Query) []*pb.Query) pass
 		return func(yield func(Case) bool) {
 			for i := range c.Queries {
 				for _, q := range edits(c.Workload, c.Queries[i], c.Trees[i]) {
-					edited := c.with(workload.Replace(c.Workload, i, q))
-					if q.GetText() != c.Queries[i].GetText() {
-						edited.Trees = slices.Clone(c.Trees)
-						edited.Trees[i] = nil
-					}
+					edited := c.replace(i, q)
 					if !yield(edited) {
+						return
+					}
+					// A violation may need two queries to stay alike.
+					twin := slices.IndexFunc(c.Queries[:i], func(other *pb.Query) bool { return other.GetText() == c.Queries[i].GetText() })
+					if twin >= 0 && !yield(edited.replace(twin, workload.CopyQuery(q))) {
 						return
 					}
 				}
 			}
 		}
 	}
+}
+
+func (c Case) replace(i int, q *pb.Query) Case {
+	edited := c.with(workload.Replace(c.Workload, i, q))
+	if q.GetText() != c.Queries[i].GetText() {
+		edited.Trees = slices.Clone(c.Trees)
+		edited.Trees[i] = nil
+	}
+	return edited
 }
 
 func smallerTexts(_ *pb.Workload, q *pb.Query, tree lang.Query) (edits []*pb.Query) {
