@@ -1,5 +1,5 @@
-// Package campaign runs many cases against a planner, on several jobs, and
-// examines what they find while the rest go on.
+// Package campaign runs many cases against a planner or two builds of one, on
+// several jobs, and examines what they find while the rest go on.
 package campaign
 
 import (
@@ -7,16 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/planfuzz/planfuzz/internal/finding"
 	"github.com/planfuzz/planfuzz/internal/generate"
 	"github.com/planfuzz/planfuzz/internal/relation"
-	"github.com/planfuzz/planfuzz/internal/shrink"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
 	"github.com/planfuzz/planfuzz/internal/trial"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -24,11 +21,16 @@ import (
 
 // A Campaign is what to run, and for how long.
 type Campaign struct {
+	Seed      uint64
+	Shard     Shard
 	Generator *generate.Generator
+	// Planner is what may be asked of the planner, or of both builds.
+	Planner   *pb.Description
+	Scale     trial.Scale
 	Relations []*relation.Relation
 	Options   *pb.Options
 	Tolerance relation.Tolerance
-	// Cases is zero for no limit.
+	// Cases counts those of all shards, and is zero for no limit.
 	Cases int
 	// Budget is zero for none. It counts from Started.
 	Budget            time.Duration
@@ -37,8 +39,11 @@ type Campaign struct {
 	MaxShrinkAttempts int
 	// Confirm has the planner execute each finding, and a sample of checks.
 	Confirm bool
-	// Progress, if set, is called after each case, by one job at a time.
+	// Progress, if set, is called after each batch of cases, by one job at a time.
 	Progress func(cases, checks, failed int)
+	// Save is called now and then, and a last time, with a state to resume from. If
+	// it fails, the campaign ends.
+	Save func(state *State, last bool) error
 }
 
 // The shares of a time budget after which no case starts, no shrinking goes on,
@@ -49,19 +54,22 @@ const (
 	callsShare  = 0.97
 )
 
-// A Result is what a campaign found, also when it ends in an error.
-type Result struct {
-	Tally
-	Findings []*finding.Finding
-	Planner  supervisor.Stats
-	// Abandoned is how many cases were still being planned when the campaign ended.
-	Abandoned int
+// Oracles are the planner's, or those of builds A and B.
+type Oracles []*supervisor.Oracle
+
+func (c *Campaign) court(oracles Oracles) trial.Court {
+	b := oracles[len(oracles)-1]
+	court := trial.Court{Oracle: b, Planner: c.Planner, Options: c.Options, Tolerance: c.Tolerance, Timeout: b.Timeout(), Scale: c.Scale}
+	if len(oracles) > 1 {
+		court.Baseline = oracles[0]
+	}
+	return court
 }
 
 // Preflight fails unless the planner gives a finite cost for a trivial workload.
 func (c *Campaign) Preflight(ctx context.Context, oracle *supervisor.Oracle) error {
 	w := c.Generator.Trivial()
-	results, err := oracle.Plan(ctx, []*pb.PlanTask{{Workload: w, Options: c.Options}}, oracle.Timeout())
+	results, err := c.court(Oracles{oracle}).Plan(ctx, w, nil)
 	if err != nil {
 		return err
 	}
@@ -74,42 +82,80 @@ func (c *Campaign) Preflight(ctx context.Context, oracle *supervisor.Oracle) err
 	return fmt.Errorf("the planner gave no cost for the trivial query %s: %s", w.GetQueries()[0].GetText(), said)
 }
 
-// Run runs the campaign on oracle and, unless that takes concurrent calls, on one
-// more like it for each further job.
-func (c *Campaign) Run(ctx context.Context, oracle *supervisor.Oracle) (*Result, error) {
+// Run goes on from a state. It returns all that was found, also with an error, and
+// by then has given Save a state to resume from.
+func (c *Campaign) Run(ctx context.Context, oracles Oracles, from *State) (*State, error) {
+	if from.Complete {
+		return from, nil
+	}
+	c.Started = c.Started.Add(-from.Elapsed)
 	inBudget, cancel := c.Limit(ctx)
 	defer cancel()
-	group, groupCtx := errgroup.WithContext(inBudget)
-	work := newQueue(c)
-	defer context.AfterFunc(groupCtx, work.stop)()
-
-	stats := make([]supervisor.Stats, min(c.Jobs, cmp.Or(c.Cases, c.Jobs)))
-	for job := range stats {
-		group.Go(func() error {
-			if job == 0 || oracle.Description().GetConcurrent() {
-				return c.job(groupCtx, oracle, work)
-			}
-			own, err := oracle.Another(groupCtx)
-			if err != nil {
-				return err
-			}
-			defer func() {
-				own.Close()
-				stats[job] = own.Stats()
-			}()
-			return c.job(groupCtx, own, work)
-		})
-	}
-	err := group.Wait()
+	running, stop := context.WithCancelCause(inBudget)
+	defer stop(nil)
+	work := newQueue(c, from)
+	saved := make(chan error)
+	go func() {
+		err := c.saveOften(running, work)
+		stop(err)
+		saved <- err
+	}()
+	err := c.runJobs(running, oracles, work)
 	if inBudget.Err() != nil {
 		err = ctx.Err() // running out of time is how such a campaign ends
 	}
-	stats[0] = oracle.Stats()
+	stop(nil)
+	err = cmp.Or(<-saved, err)
 	result := work.result()
-	for _, s := range stats {
-		result.Planner.Add(s)
+	if result.Complete = err == nil; result.Complete {
+		return result, c.Save(result, true)
 	}
-	return result, err
+	return result, cmp.Or(err, c.Save(work.snapshot(), true))
+}
+
+// runJobs gives each job but the first its own oracles, except for those that take
+// concurrent calls.
+func (c *Campaign) runJobs(ctx context.Context, first Oracles, work *queue) error {
+	group, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, work.stop)()
+	for job := range max(1, min(c.Jobs, work.end)) {
+		group.Go(func() (err error) {
+			own := slices.Clone(first)
+			for build, oracle := range first {
+				if job == 0 || oracle.Description().GetConcurrent() {
+					continue
+				}
+				if own[build], err = oracle.Another(ctx); err != nil {
+					return err
+				}
+				defer own[build].Close()
+			}
+			return c.job(ctx, own, work)
+		})
+	}
+	return group.Wait()
+}
+
+// Saving takes no more than a twentieth of the time, within these bounds on the pause.
+const (
+	minPause   = 250 * time.Millisecond
+	maxPause   = 10 * time.Second
+	pauseShare = 20
+)
+
+func (c *Campaign) saveOften(ctx context.Context, work *queue) error {
+	for pause := minPause; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pause):
+		}
+		started := time.Now()
+		if err := c.Save(work.snapshot(), false); err != nil {
+			return err
+		}
+		pause = min(max(minPause, pauseShare*time.Since(started)), maxPause)
+	}
 }
 
 // ErrBudget is why a context from Limit ends.
@@ -125,90 +171,4 @@ func (c *Campaign) Limit(ctx context.Context) (context.Context, context.CancelFu
 
 func (c *Campaign) past(share float64) bool {
 	return c.Budget > 0 && float64(time.Since(c.Started)) > share*float64(c.Budget)
-}
-
-func (c *Campaign) job(ctx context.Context, oracle *supervisor.Oracle, work *queue) error {
-	examiner := finding.Examiner{
-		Court:       trial.Court{Oracle: oracle, Options: c.Options, Tolerance: c.Tolerance, Timeout: oracle.Timeout()},
-		Relations:   c.Relations,
-		MaxAttempts: c.MaxShrinkAttempts,
-		Confirm:     c.Confirm,
-		Hurry:       func() bool { return c.past(shrinkShare) },
-	}
-	for t, ok := work.take(); ok; t, ok = work.take() {
-		var err error
-		if t.sample != nil {
-			err = examiner.Examine(ctx, t.sample)
-		} else {
-			err = c.runCase(ctx, examiner.Court, t.caseNumber, work)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *Campaign) runCase(ctx context.Context, court trial.Court, number int, work *queue) error {
-	generated, err := c.Generator.Case(number)
-	if err != nil {
-		return err
-	}
-	recipes, checks := c.derive(generated, court)
-	if c.Confirm {
-		executeSample(generated, checks)
-	}
-	outcomes, err := court.Try(ctx, generated.Workload.Workload, checks)
-	if err != nil {
-		return err
-	}
-	var violations []finding.Violation
-	for i, outcome := range outcomes {
-		if outcome.Fails() {
-			violations = append(violations, finding.Violation{
-				CaseNumber: number,
-				Case:       shrink.Case{Parsed: generated.Workload, Target: recipes[i].Target},
-				Relation:   recipes[i].Relation,
-				Choice:     recipes[i].Choice,
-				Check:      checks[i],
-				Outcome:    outcome,
-			})
-		}
-	}
-	work.finish(number, checks, outcomes, violations)
-	return nil
-}
-
-// derive returns the checks of a case. A relation makes the same ones whichever
-// others are run beside it.
-func (c *Campaign) derive(generated generate.Case, court trial.Court) (recipes []relation.Recipe, checks []*relation.Check) {
-	for _, r := range c.Relations {
-		targets := generated.Targets
-		if r.PerCase {
-			targets = targets[:1]
-		}
-		for _, target := range targets {
-			recipe := r.Recipe(target, generated.Choice)
-			for _, check := range recipe.DeriveAll(generated.Workload, court.Oracle.Description()) {
-				if court.CanJudge(check) {
-					recipes, checks = append(recipes, recipe), append(checks, check)
-				}
-			}
-		}
-	}
-	return recipes, checks
-}
-
-// executeSample marks one check to be executed in about 2√n of the first n cases.
-// Executing takes a hundred times as long as planning, so the sample thins out: a
-// short campaign compares some answers, and a long one is hardly slowed.
-func executeSample(generated generate.Case, checks []*relation.Check) {
-	sampled := func(cases int) int { return int(2 * math.Sqrt(float64(cases))) }
-	if sampled(generated.Number+1) == sampled(generated.Number) {
-		return
-	}
-	candidates := slices.DeleteFunc(slices.Clone(checks), func(c *relation.Check) bool { return !c.Estimated || len(c.Agree) == 0 })
-	if len(candidates) > 0 {
-		candidates[generated.Choice%uint64(len(candidates))].Execute = true
-	}
 }

@@ -1,6 +1,8 @@
 package campaign
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -8,68 +10,85 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// maxReasons bounds the inconclusive reasons that are told apart, because a
-// planner may put a query in each.
-const maxReasons = 10_000
+// The inconclusive reasons that are told apart are bounded in number and in length,
+// because a planner may put a query in each.
+const (
+	maxReasons     = 2000
+	maxReasonRunes = 500
+)
 
-// A Tally counts verdicts.
+// Verdicts counts checks, and is indexed by verdict.
+type Verdicts [relation.Crashed + 1]int
+
+// A Tally counts verdicts. In a comparison they are build B's.
 type Tally struct {
-	Cases     int
-	Relations []RelationTally
+	Cases int `json:"cases"`
+	// Verdicts is keyed by the relation's name.
+	Verdicts map[string]Verdicts `json:"verdicts"`
 	// Executed is how many checks had both sides executed to the end.
-	Executed int
+	Executed int `json:"executed"`
 	// Reasons counts why checks were inconclusive.
-	Reasons map[string]int
+	Reasons map[string]int `json:"reasons"`
 	// UsedRules holds the rules that the planner says some chosen plan relied on.
-	UsedRules map[string]bool
+	UsedRules  map[string]bool `json:"used_rules"`
+	Comparison Comparison      `json:"comparison,omitzero"`
 }
 
-// A RelationTally counts one relation's verdicts.
-type RelationTally struct {
-	Relation *relation.Relation
-	// Verdicts is indexed by verdict.
-	Verdicts [relation.Crashed + 1]int
+func newTally() Tally {
+	return Tally{Verdicts: map[string]Verdicts{}, Reasons: map[string]int{}, UsedRules: map[string]bool{}}
 }
 
-func newTally(relations []*relation.Relation) Tally {
-	t := Tally{Reasons: map[string]int{}, UsedRules: map[string]bool{}}
-	for _, r := range relations {
-		t.Relations = append(t.Relations, RelationTally{Relation: r})
+func (t *Tally) count(check *relation.Check, o trial.Outcome) {
+	for _, reply := range []*pb.Reply{o.Replies.Base, o.Replies.Related} {
+		for _, name := range reply.GetUsedRules() {
+			t.UsedRules[name] = true
+		}
 	}
-	return t
-}
-
-func (t *Tally) add(checks []*relation.Check, outcomes []trial.Outcome) {
-	t.Cases++
-	for i, o := range outcomes {
-		for _, reply := range []*pb.Reply{o.Replies.Base, o.Replies.Related} {
-			for _, name := range reply.GetUsedRules() {
-				t.UsedRules[name] = true
-			}
-		}
-		if sides := o.Replies.Measured.GetMeasurements(); len(sides) > 0 && !slices.ContainsFunc(sides, (*pb.Measurement).GetTimedOut) {
-			t.Executed++
-		}
-		row := slices.IndexFunc(t.Relations, func(r RelationTally) bool { return r.Relation == checks[i].Relation })
-		if t.Relations[row].Verdicts[o.Verdict]++; o.Verdict != relation.Inconclusive {
-			continue
-		}
-		if len(t.Reasons) >= maxReasons && t.Reasons[o.Reason] == 0 {
-			o.Reason = "other reasons"
-		}
-		t.Reasons[o.Reason]++
+	if sides := o.Replies.Measured.GetMeasurements(); len(sides) > 0 && !slices.ContainsFunc(sides, (*pb.Measurement).GetTimedOut) {
+		t.Executed++
+	}
+	row := t.Verdicts[check.Relation.Name]
+	row[o.Verdict]++
+	if t.Verdicts[check.Relation.Name] = row; o.Verdict == relation.Inconclusive {
+		reason := []rune(o.Reason)
+		t.Reasons[string(reason[:min(len(reason), maxReasonRunes)])]++
 	}
 }
 
-// Total is how many checks had a verdict.
-func (t *Tally) Total(verdict relation.Verdict) (n int) {
-	for _, r := range t.Relations {
-		n += r.Verdicts[verdict]
+func (t *Tally) add(other *Tally) {
+	t.Cases, t.Executed = t.Cases+other.Cases, t.Executed+other.Executed
+	for name, row := range other.Verdicts {
+		for verdict, n := range t.Verdicts[name] {
+			row[verdict] += n
+		}
+		t.Verdicts[name] = row
+	}
+	for reason, n := range other.Reasons {
+		if len(t.Reasons) >= maxReasons && t.Reasons[reason] == 0 {
+			reason = "other reasons"
+		}
+		t.Reasons[reason] += n
+	}
+	maps.Copy(t.UsedRules, other.UsedRules)
+	t.Comparison.add(&other.Comparison)
+}
+
+// Total is how many checks had one of some verdicts.
+func (t *Tally) Total(verdicts ...relation.Verdict) (n int) {
+	for _, row := range t.Verdicts {
+		for _, verdict := range verdicts {
+			n += row[verdict]
+		}
 	}
 	return n
 }
 
 // Checks is how many checks there were.
 func (t *Tally) Checks() int {
-	return t.Total(relation.Holds) + t.Total(relation.Violated) + t.Total(relation.Inconclusive) + t.Total(relation.Crashed)
+	return t.Total(relation.Holds, relation.Violated, relation.Inconclusive, relation.Crashed)
+}
+
+// Commonest lists why checks were inconclusive, the commonest reason first.
+func (t *Tally) Commonest() []string {
+	return slices.SortedFunc(maps.Keys(t.Reasons), func(a, b string) int { return cmp.Or(t.Reasons[b]-t.Reasons[a], cmp.Compare(a, b)) })
 }

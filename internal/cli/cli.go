@@ -9,9 +9,12 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
+	"github.com/planfuzz/planfuzz/internal/redact"
 	"github.com/planfuzz/planfuzz/internal/render"
 )
 
@@ -63,7 +66,7 @@ const gcPercent = 400
 
 // Run parses env.Args into grammar, and calls the Run method of the command that
 // they choose. It prints any error as one line.
-func Run[Grammar any](ctx context.Context, env Env, name, description string, grammar *Grammar) Exit {
+func Run[Grammar any](ctx context.Context, env Env, name, description string, grammar *Grammar, completion ...kongplete.Option) Exit {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
@@ -73,21 +76,31 @@ func Run[Grammar any](ctx context.Context, env Env, name, description string, gr
 		kong.Exit(func(int) { helped = true }), kong.Bind(env), kong.BindFor(ctx),
 		kong.Vars{"version": name + " " + Version()},
 	)
+	if len(completion) > 0 && os.Getenv("COMP_LINE") != "" { // a shell is asking
+		kongplete.Complete(parser, completion...)
+		return OK
+	}
 	command, err := parser.Parse(env.Args)
 	if helped {
 		return OK
 	}
 	if err == nil {
 		err = command.Run()
+	} else { // it may quote a stray word
+		err = errors.New(strings.Join(redact.Command(strings.Fields(err.Error())), " "))
 	}
-	if err == nil {
-		return OK
-	}
-	if err.Error() != "" {
+	if err != nil && err.Error() != "" {
 		env.Warn(name + ": " + err.Error())
 	}
+	return ExitOf(err)
+}
+
+// ExitOf returns the code that an error ends the program with.
+func ExitOf(err error) Exit {
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
+	} else if err == nil {
+		return OK
 	}
 	return BadInput
 }

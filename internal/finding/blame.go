@@ -14,8 +14,8 @@ import (
 // blameRule moves f to rule-off if one of its sides fails that too. A rule that
 // does harm breaks many relations, and is one finding, which names it.
 func (e Examiner) blameRule(ctx context.Context, f *Finding) error {
-	recipes := relation.RulesOff(e.Oracle.Description())
-	if !f.Minimal || !f.mayBeARule() || len(recipes) == 0 || !slices.Contains(e.Relations, recipes[0].Relation) {
+	recipes := relation.RulesOff(e.Description())
+	if f.Change() != "" || !f.Minimal || !f.mayBeARule() || len(recipes) == 0 || !slices.Contains(e.Relations, recipes[0].Relation) {
 		return nil
 	}
 	// Any rule will do at each step: one can hide another's fault, and so seem its cause.
@@ -61,7 +61,7 @@ func withoutLuckyAnswers(samples []*Finding) []*Finding {
 	wrong := slices.DeleteFunc(slices.Clone(samples), func(f *Finding) bool { return f.Kind() != KindWrongResult })
 	return slices.DeleteFunc(samples, func(f *Finding) bool {
 		i := slices.IndexFunc(wrong, func(w *Finding) bool {
-			return w.Check.Relation == f.Check.Relation && w.Check.Variant == f.Check.Variant && w.skeleton == f.skeleton
+			return w.Check.Relation == f.Check.Relation && w.Check.Variant == f.Check.Variant && w.skeleton == f.skeleton && w.Change() == f.Change()
 		})
 		if i < 0 || f.Kind() != KindViolation {
 			return false

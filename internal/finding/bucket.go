@@ -1,12 +1,14 @@
 package finding
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
-	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
+	"github.com/planfuzz/planfuzz/internal/trial"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -22,21 +24,30 @@ func (s signature) samples() int {
 // A signature is what can be told of a violation's cause without shrinking it.
 type signature struct {
 	kind      Kind
-	relation  *relation.Relation
+	relation  string
 	language  pb.Language
 	variant   string
 	shape     lang.Statistic
 	losesPlan bool
 	gap       gap
+	change    trial.Change
+	in        trial.Aspect
 }
 
 func (v *Violation) signature() signature {
-	s := signature{kind: v.Kind(), language: v.Case.Queries[v.Case.Target].GetLanguage()}
+	s := signature{kind: v.Kind(), language: v.Case.Queries[v.Case.Target].GetLanguage(), change: v.Change(), in: v.In()}
 	switch sites := v.Case.Trees[v.Case.Target].Sites(); {
+	case s.in == trial.InScale:
+		return signature{change: s.change, in: s.in}
+	case s.in == trial.InCost:
+		s.losesPlan, s.gap.width, s.variant = v.losesPlan(), v.contrastWidth(), v.Hint
+		if len(sites) > 0 {
+			s.shape = sites[0].OverTime()
+		}
 	case s.kind == KindViolation && v.Check.Estimated:
-		s.relation, s.variant, s.gap = v.Relation, v.Check.Variant, v.gap()
+		s.relation, s.variant, s.gap = v.Relation.Name, v.Check.Variant, v.gap()
 	case s.kind == KindViolation || s.kind == KindWrongResult:
-		s.relation, s.variant, s.shape, s.losesPlan = v.Relation, v.Check.Variant, v.Check.Shape, v.losesPlan()
+		s.relation, s.variant, s.shape, s.losesPlan = v.Relation.Name, v.Check.Variant, v.Check.Shape, v.losesPlan()
 	case s.kind != Kind(supervisor.Hang) && len(sites) > 0: // hangs are too slow to shrink many
 		s.shape = sites[0].OverTime()
 	}
@@ -45,14 +56,27 @@ func (v *Violation) signature() signature {
 
 func (v *Violation) losesPlan() bool { return math.IsInf(v.Outcome.Excess, 1) }
 
+// A Sample is a violation that stands for its bucket. It is never changed: examining
+// it makes another.
+type Sample struct {
+	Finding
+	Examined bool
+
+	signature string
+	// encoded is its entry in the journal, which is written many times.
+	encoded []byte
+}
+
 type bucket struct {
-	samples []*Finding
-	count   int
+	Signature string    `json:"signature"`
+	Count     int       `json:"count"`
+	Quota     int       `json:"quota"`
+	Samples   []*Sample `json:"samples"`
 }
 
 // Buckets sorts violations by signature. It must be given them in case order.
 type Buckets struct {
-	bySignature map[signature]*bucket
+	bySignature map[string]*bucket
 	inOrder     []*bucket
 	gists       []string
 }
@@ -60,10 +84,9 @@ type Buckets struct {
 // maxGists bounds the buckets of a planner that puts its input in its panics.
 const maxGists = 16
 
-func (b *Buckets) gist(failure *supervisor.Failure) string {
-	gist := failure.Gist()
+func (b *Buckets) gist(gist string) string {
 	if !slices.Contains(b.gists, gist) {
-		if len(b.gists) == maxGists {
+		if len(b.gists) >= maxGists {
 			return ""
 		}
 		b.gists = append(b.gists, gist)
@@ -71,36 +94,74 @@ func (b *Buckets) gist(failure *supervisor.Failure) string {
 	return gist
 }
 
-// Add counts v. If it is among the first of its bucket, Add returns a finding for
-// the caller to Examine.
-func (b *Buckets) Add(v Violation) *Finding {
-	key := v.signature()
-	if failure := v.Outcome.Failure; failure != nil {
-		key.variant = b.gist(failure)
-	}
-	into := b.bySignature[key]
+func (b *Buckets) bucket(signature string, quota int) *bucket {
+	into := b.bySignature[signature]
 	if into == nil {
-		if into = new(bucket); b.bySignature == nil {
-			b.bySignature = map[signature]*bucket{}
+		if into = (&bucket{Signature: signature, Quota: quota}); b.bySignature == nil {
+			b.bySignature = map[string]*bucket{}
 		}
-		b.bySignature[key], b.inOrder = into, append(b.inOrder, into)
+		b.bySignature[signature], b.inOrder = into, append(b.inOrder, into)
 	}
-	into.count++
-	if n := len(into.samples); n == key.samples() || n > 0 && into.samples[n-1].CaseNumber == v.CaseNumber {
-		return nil
-	}
-	into.samples = append(into.samples, &Finding{Violation: v})
-	return into.samples[len(into.samples)-1]
+	return into
 }
 
-// counted returns the samples that stand for the bucket: each stands for itself,
-// and the first for the rest. Those that were not shrunk would only repeat it.
-func (b *bucket) counted() []*Finding {
-	first := b.samples[0]
-	samples := slices.DeleteFunc(slices.Clone(b.samples), func(f *Finding) bool { return f != first && !f.Minimal })
-	for _, f := range samples {
-		f.Count = 1
+// Add counts v. If it is among the first of its bucket, Add returns a sample for
+// the caller to examine.
+func (b *Buckets) Add(v Violation) *Sample {
+	key := v.signature()
+	if failure := v.Outcome.Failure; failure != nil {
+		key.variant = b.gist(failure.Gist())
 	}
-	first.Count += b.count - len(samples)
+	into := b.bucket(fmt.Sprint(key), key.samples())
+	into.Count++
+	if n := len(into.Samples); n == into.Quota || n > 0 && into.Samples[n-1].CaseNumber == v.CaseNumber {
+		return nil
+	}
+	into.Samples = append(into.Samples, &Sample{Finding: Finding{Violation: v}, signature: into.Signature})
+	return into.Samples[len(into.Samples)-1]
+}
+
+// Settle puts what came of examining a sample in its place.
+func (b *Buckets) Settle(sample *Sample, examined Finding) {
+	samples := b.bySignature[sample.signature].Samples
+	samples[slices.Index(samples, sample)] = &Sample{Finding: examined, Examined: true, signature: sample.signature}
+}
+
+// Samples returns those that have been examined, or those that have not.
+func (b *Buckets) Samples(examined bool) (samples []*Sample) {
+	for _, bucket := range b.inOrder {
+		for _, sample := range bucket.Samples {
+			if sample.Examined == examined {
+				samples = append(samples, sample)
+			}
+		}
+	}
+	return samples
+}
+
+// Merge adds other's violations to b's, and shares its samples.
+func (b *Buckets) Merge(other *Buckets) {
+	for _, gist := range other.gists {
+		b.gist(gist)
+	}
+	for _, from := range other.inOrder {
+		into := b.bucket(from.Signature, from.Quota)
+		into.Count, into.Samples = into.Count+from.Count, append(into.Samples, from.Samples...)
+		slices.SortStableFunc(into.Samples, func(a, b *Sample) int {
+			return cmp.Or(cmp.Compare(a.CaseNumber, b.CaseNumber), cmp.Compare(a.Seed, b.Seed))
+		})
+	}
+}
+
+// counted returns copies of the samples that stand for the bucket: each stands for
+// itself, and the first for the rest. Those that were not shrunk would only repeat it.
+func (b *bucket) counted() (samples []*Finding) {
+	for i, sample := range b.Samples {
+		if f := sample.Finding; i == 0 || f.Minimal {
+			f.Count, f.spare = 1, i >= b.Quota
+			samples = append(samples, &f)
+		}
+	}
+	samples[0].Count += b.Count - len(samples)
 	return samples
 }

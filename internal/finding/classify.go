@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/trial"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -15,41 +16,52 @@ type cause struct {
 	relation  *relation.Relation
 	variant   string
 	language  pb.Language
+	change    trial.Change
+	culprit   Suspect
 }
 
 // cause goes by the shape of a workload only for a failure. A missing rule shrinks
 // to a different shape for each statistic, and a heuristic misses on any shape, so
 // there the shapes are listed in one draft and do not each make their own.
 func (f *Finding) cause() cause {
-	switch {
+	switch estimated, _ := f.estimateCause(); {
+	case estimated != "":
+		return cause{variant: estimated}
+	case f.In() == trial.InScale || f.Culprit != Suspect{}:
+		return cause{id: string(f.Kind()), culprit: f.Culprit}
 	case f.Kind() == KindWrongResult && len(f.Check.Options.GetDisabledRules()) > 0:
 		return cause{id: string(KindWrongResult), variant: f.Check.Variant}
-	case f.Kind() != KindViolation || f.Check.Estimated:
+	case f.Kind() != KindViolation:
 		return cause{id: f.ID}
-	case f.Diagnosis == SearchMiss && f.Relation.Expect != relation.StaysEqual:
+	case f.Diagnosis == SearchMiss && (f.Relation.Expect != relation.StaysEqual || f.Change() != ""):
 		return cause{diagnosis: SearchMiss}
 	default:
-		return cause{"", f.Diagnosis, f.Relation, f.Check.Variant, f.Case.Queries[f.Case.Target].GetLanguage()}
+		return cause{diagnosis: f.Diagnosis, relation: f.Check.Relation, variant: f.Check.Variant, language: f.Case.Queries[f.Case.Target].GetLanguage()}
 	}
 }
 
-// Classify returns one finding for each cause, the worst first. Call it once no
-// sample is being examined.
-func (b *Buckets) Classify() (findings []*Finding) {
+// Classify returns one finding for each cause, the commonest first. Unless it is the
+// last call, it leaves out the buckets that are still to be examined.
+func (b *Buckets) Classify(last bool) (findings []*Finding) {
 	var samples []*Finding
 	for _, bucket := range b.inOrder {
-		samples = append(samples, bucket.counted()...)
+		if last || bucket.Samples[0].Examined {
+			samples = append(samples, bucket.counted()...)
+		}
 	}
 	for _, f := range samples {
 		f.identify()
 	}
 	samples = withoutLuckyAnswers(samples)
+	nameCulprits(samples)
 	slices.SortStableFunc(samples, betterExampleFirst)
 	byCause, byID := map[cause]*Finding{}, map[string]*Finding{}
 	for _, f := range samples {
-		switch first := cmp.Or(byID[f.ID], byCause[f.cause()]); {
+		cause := f.cause()
+		cause.change = f.Change()
+		switch first := cmp.Or(byID[f.ID], byCause[cause]); {
 		case first == nil:
-			byCause[f.cause()], byID[f.ID], findings = f, f, append(findings, f)
+			byCause[cause], byID[f.ID], findings = f, f, append(findings, f)
 		case byID[f.ID] == nil && f.Minimal:
 			first.Others, byID[f.ID] = append(first.Others, f), first
 			fallthrough
@@ -57,40 +69,18 @@ func (b *Buckets) Classify() (findings []*Finding) {
 			first.Count += f.Count
 		}
 	}
-	slices.SortStableFunc(findings, worseFirst)
+	for _, f := range findings {
+		f.identifyByCause()
+	}
+	slices.SortFunc(findings, func(a, b *Finding) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.ID, b.ID)) })
 	return findings
 }
 
 // betterExampleFirst goes by the skeleton, so that other seeds choose the same example.
 func betterExampleFirst(a, b *Finding) int {
 	return cmp.Or(
-		confirmedFirst(a, b), cmp.Compare(b.gap().width, a.gap().width),
+		rank(a.spare)-rank(b.spare), rank(a.In() == trial.InCost)-rank(b.In() == trial.InCost), clearerFirst(a, b),
 		cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(len(a.skeleton), len(b.skeleton)),
 		cmp.Compare(a.ID, b.ID), cmp.Compare(a.CaseNumber, b.CaseNumber),
 	)
-}
-
-func confirmedFirst(a, b *Finding) int {
-	switch {
-	case a.Confirmed == b.Confirmed:
-		return 0
-	case a.Confirmed:
-		return -1
-	}
-	return 1
-}
-
-// worseFirst puts failures before violations, and what is confirmed or proven before
-// what is likely. It then goes by how many checks a finding stands for.
-func worseFirst(a, b *Finding) int {
-	rank := func(f *Finding) int {
-		switch {
-		case f.Kind() != KindViolation:
-			return 0
-		case f.Outcome.Evidence == relation.Proven:
-			return 1
-		}
-		return 2
-	}
-	return cmp.Or(confirmedFirst(a, b), cmp.Compare(rank(a), rank(b)), cmp.Compare(b.gap().width, a.gap().width), cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
 }

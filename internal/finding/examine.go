@@ -45,6 +45,9 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 	switch f.Kind() {
 	case KindViolation:
 		steps = []func(context.Context, *Finding) error{e.shrink, e.simplifyRelation, e.diagnose, e.blameRule, e.explain, e.confirm}
+		if f.Change() != "" {
+			steps = []func(context.Context, *Finding) error{e.shrink, e.findIdentity, e.simplifyRelation, e.diagnose, e.explain, e.findSuspects, e.confirmChange}
+		}
 	case KindWrongResult:
 		steps = []func(context.Context, *Finding) error{e.shrink, e.blameRule, e.explain}
 	case Kind(supervisor.Hang):
@@ -69,6 +72,7 @@ func (e Examiner) explain(ctx context.Context, f *Finding) error {
 
 // dryRun asks how to bring a failure about without the fuzzer.
 func (e Examiner) dryRun(ctx context.Context, f *Finding) (err error) {
+	e.Court, _ = e.Ranked(f.Change())
 	replies := &f.Outcome.Replies
 	if replies.Base, err = e.DryRun(ctx, f.Check.Base, nil); err == nil && f.Check.Related != nil {
 		replies.Related, err = e.DryRun(ctx, f.Check.Related, f.Check.Options)
@@ -90,7 +94,7 @@ func (v *Violation) failsLike(o trial.Outcome) bool {
 	if !o.Fails() || other.Kind() != v.Kind() || other.losesPlan() != v.losesPlan() {
 		return false
 	}
-	if !other.gap().covers(v.gap()) {
+	if !other.gap().covers(v.gap()) || !v.differsLike(&other) {
 		return false
 	}
 	return o.Failure == nil || (o.Blamed == nil) == (v.Outcome.Blamed == nil)
@@ -106,7 +110,7 @@ func (e Examiner) adoptRecipe(ctx context.Context, f *Finding, recipe relation.R
 		return false, errHurry
 	}
 	recipe.Target = c.Target
-	check := recipe.Derive(c.Parsed, e.Oracle.Description())
+	check := recipe.Derive(c.Parsed, e.Description())
 	if !e.CanJudge(check) || recipe.Relation == f.Check.Relation && recipe.Variant != "" && check.Variant != recipe.Variant {
 		return false, nil
 	}
@@ -153,6 +157,9 @@ func (e Examiner) shrinkHang(ctx context.Context, f *Finding) error {
 // simplifyRelation moves f to a simpler relation that fails on the same small case:
 // one missing rule breaks every relation that rests on it, and is one finding.
 func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
+	if f.Check.Relation == nil {
+		return nil
+	}
 	alone := shrink.Case{Parsed: f.Case.Only(f.Case.Target)}
 	for _, r := range f.Check.Simpler() {
 		for _, c := range []shrink.Case{alone, f.Case} {
@@ -173,16 +180,17 @@ func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
 	return nil
 }
 
-// diagnose plans again with the strongest search.
+// diagnose plans again with the strongest search. Two builds that then agree, or
+// change places, have the same plans to choose from, and differ in their luck.
 func (e Examiner) diagnose(ctx context.Context, f *Finding) error {
-	strongest := e.Oracle.Description().GetStrongestSearch()
-	if strongest == "" {
+	strongest := e.Description().GetStrongestSearch()
+	if strongest == "" || f.In() == trial.InScale {
 		return nil
 	}
 	outcome, err := e.Searching(strongest).TryOne(ctx, f.Check)
 	switch {
 	case err != nil:
-	case outcome.Verdict == relation.Holds:
+	case outcome.Verdict == relation.Holds, outcome.Contrast != nil && outcome.Contrast.Change != f.Change():
 		f.Diagnosis = SearchMiss
 	case outcome.Verdict == relation.Violated:
 		f.Diagnosis = MissingRule

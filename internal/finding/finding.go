@@ -21,8 +21,10 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// A Violation is a check that was violated or that crashed.
+// A Violation is a check that was violated or that crashed. In a comparison it is
+// one on which the builds differ, and its outcome is that of the worse.
 type Violation struct {
+	Seed       uint64
 	CaseNumber int
 	Case       shrink.Case
 	// Relation is the one that found it, also when Check has become a probe.
@@ -30,6 +32,8 @@ type Violation struct {
 	Choice   uint64
 	Check    *relation.Check
 	Outcome  trial.Outcome
+	// Hint tells differences in cost apart before they are shrunk.
+	Hint string
 }
 
 // A Kind is one of the constants below, or else how the planner failed.
@@ -75,10 +79,25 @@ type Finding struct {
 	Count int
 	// ExplainFailure is set if the planner failed when it was asked for its plans.
 	ExplainFailure *supervisor.Failure
+	// Suspects are what may account for a difference between two builds, and Culprit
+	// the one of them that accounts for the most findings.
+	Suspects []Suspect
+	Culprit  Suspect
 	// Others are the smallest examples of other shapes that it stands for.
 	Others []*Finding
 
 	skeleton string
+	// spare is set if one campaign would not have sampled it, but a shard did.
+	spare bool
+}
+
+// IDs lists every id by which another campaign may report the same cause.
+func (f *Finding) IDs() []string {
+	ids := []string{f.ID}
+	for _, other := range f.Others {
+		ids = append(ids, other.ID)
+	}
+	return ids
 }
 
 // Queries is the size of the larger workload.
@@ -99,8 +118,12 @@ func (f *Finding) identify() {
 	if f.Check.Relation != nil {
 		name = f.Check.Relation.Name + f.Check.Variant
 	}
-	sum := sha256.Sum256(fmt.Appendln(nil, f.Kind(), name, cmp.Or(f.estimateClass(), f.skeleton)))
-	f.ID = hex.EncodeToString(sum[:4])
+	f.ID = hash(string(f.Change())+string(f.Kind()), name, cmp.Or(f.estimateClass(), f.skeleton))
+}
+
+func hash(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, " ") + "\n"))
+	return hex.EncodeToString(sum[:4])
 }
 
 // marks is longer the more flags are set, so that a plainer case has a shorter skeleton.

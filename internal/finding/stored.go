@@ -25,6 +25,8 @@ type Stored struct {
 	Options   *pb.Options
 	Tolerance relation.Tolerance
 	Check     *relation.Check
+	// Limit is set for a difference in cost between two builds.
+	Limit *Limit
 }
 
 // A Maker is the planner that a finding was made on. Its command is not stored.
@@ -35,13 +37,19 @@ type Maker struct {
 }
 
 type checkFile struct {
-	FormatVersion  int                              `json:"format_version"`
-	ID             string                           `json:"id"`
-	Relation       string                           `json:"relation"`
-	Kind           Kind                             `json:"kind"`
-	Planner        Maker                            `json:"planner"`
-	Options        jsonfile.Message[*pb.Options]    `json:"options"`
-	Tolerance      relation.Tolerance               `json:"tolerance"`
+	FormatVersion int                           `json:"format_version"`
+	ID            string                        `json:"id"`
+	Relation      string                        `json:"relation"`
+	Kind          Kind                          `json:"kind"`
+	Planner       Maker                         `json:"planner"`
+	Options       jsonfile.Message[*pb.Options] `json:"options"`
+	Tolerance     relation.Tolerance            `json:"tolerance"`
+	Limit         *Limit                        `json:"limit,omitempty"`
+	requests
+}
+
+// requests are all that it takes to judge a check.
+type requests struct {
 	Base           jsonfile.Message[*pb.Workload]   `json:"base"`
 	Related        jsonfile.Message[*pb.Workload]   `json:"related,omitzero"`
 	Derivation     jsonfile.Message[*pb.Derivation] `json:"derivation,omitzero"`
@@ -52,13 +60,34 @@ type checkFile struct {
 	Execute        bool                             `json:"execute,omitzero"`
 }
 
+func storable(w *pb.Workload) jsonfile.Message[*pb.Workload] {
+	return jsonfile.Of(workload.WithoutValues(w))
+}
+
+func requestsOf(c *relation.Check) requests {
+	return requests{storable(c.Base), storable(c.Related), jsonfile.Of(c.Derivation), storable(c.Apart), jsonfile.Of(c.Options), c.FarCheaper, c.Agree, c.Execute}
+}
+
+// check returns a check of r, or if it may be one and has only a base, a probe.
+func (q requests) check(r *relation.Relation, mayProbe bool) (*relation.Check, error) {
+	switch {
+	case q.Related.Value == nil && mayProbe:
+		return &relation.Check{Base: q.Base.Value}, nil
+	case len(q.Related.Value.GetQueries()) == 0 || r.Expect != relation.Reuses && q.Derivation.Value != nil:
+		return nil, fmt.Errorf("the related workload or the derivation does not fit %s", r.Name)
+	case slices.ContainsFunc(q.Agree, func(p relation.Pair) bool { return min(p.Base, p.Related) < 0 }):
+		return nil, errors.New("agree: the place of a query cannot be negative")
+	}
+	return &relation.Check{
+		Relation: r, Base: q.Base.Value, Related: q.Related.Value, Apart: q.Apart.Value,
+		Options: q.RelatedOptions.Value, Derivation: q.Derivation.Value, FarCheaper: q.FarCheaper,
+		Agree: q.Agree, Execute: q.Execute,
+	}, nil
+}
+
 // Marshal returns the check file.
 func (s Stored) Marshal() ([]byte, error) {
-	return jsonfile.Encode(checkFile{
-		FormatVersion, s.ID, s.Relation.Name, s.Kind, s.Planner, jsonfile.Of(s.Options), s.Tolerance,
-		jsonfile.Of(workload.WithoutValues(s.Check.Base)), jsonfile.Of(workload.WithoutValues(s.Check.Related)), jsonfile.Of(s.Check.Derivation),
-		jsonfile.Of(workload.WithoutValues(s.Check.Apart)), jsonfile.Of(s.Check.Options), s.Check.FarCheaper, s.Check.Agree, s.Check.Execute,
-	})
+	return jsonfile.Encode(checkFile{FormatVersion, s.ID, s.Relation.Name, s.Kind, s.Planner, jsonfile.Of(s.Options), s.Tolerance, s.Limit, requestsOf(s.Check)})
 }
 
 // Load reads a check file.
@@ -89,19 +118,9 @@ func parseStored(text []byte) (*Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	check := &relation.Check{Base: file.Base.Value}
-	if file.Related.Value != nil || file.Kind == KindViolation {
-		check = &relation.Check{
-			Relation: r, Base: file.Base.Value, Related: file.Related.Value, Apart: file.Apart.Value,
-			Options: file.RelatedOptions.Value, Derivation: file.Derivation.Value, FarCheaper: file.FarCheaper,
-			Agree: file.Agree, Execute: file.Execute,
-		}
-		if len(check.Related.GetQueries()) == 0 || r.Expect != relation.Reuses && check.Derivation != nil {
-			return nil, fmt.Errorf("the related workload or the derivation does not fit %s", r.Name)
-		}
-		if slices.ContainsFunc(check.Agree, func(p relation.Pair) bool { return min(p.Base, p.Related) < 0 }) {
-			return nil, errors.New("agree: the place of a query cannot be negative")
-		}
+	check, err := file.check(r, file.Kind != KindViolation || file.Limit != nil)
+	if err != nil {
+		return nil, err
 	}
-	return &Stored{file.ID, r, file.Kind, file.Planner, cmp.Or(file.Options.Value, &pb.Options{}), file.Tolerance, check}, nil
+	return &Stored{file.ID, r, file.Kind, file.Planner, cmp.Or(file.Options.Value, &pb.Options{}), file.Tolerance, check, file.Limit}, nil
 }

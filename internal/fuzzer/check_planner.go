@@ -60,7 +60,7 @@ func breaksProtocol(topics ...string) error {
 
 // defaultTrial asks what a campaign with no flags would.
 func defaultTrial(planner *pb.Description) (*conform.Trial, error) {
-	run, s := &runCommand{}, &setup{campaign: &campaign.Campaign{}}
+	run, s := &campaignFlags{}, &setup{campaign: &campaign.Campaign{}}
 	options, err := run.options(planner)
 	if err := cmp.Or(err, run.readGeneration(s), run.fitCases(s, planner)); err != nil {
 		return nil, err

@@ -18,10 +18,13 @@ import (
 
 type commands struct {
 	Run          runCommand          `cmd:"" default:"withargs" help:"Run a campaign against one planner. This is the default."`
+	Compare      compareCommand      `cmd:"" help:"Put the same checks to two builds of a planner, and report how they differ."`
+	Merge        mergeCommand        `cmd:"" help:"Join shards, or campaigns on different seeds."`
 	Replay       replayCommand       `cmd:"" help:"Judge stored checks again."`
 	Convert      convertCommand      `cmd:"" help:"Print the workload that files are read as."`
 	CheckPlanner checkPlannerCommand `cmd:"" help:"Try a plugin, and print the flags for a first campaign."`
 	Relations    relationsCommand    `cmd:"" help:"List the relations."`
+	Completion   completionCommand   `cmd:"" help:"Print the lines that make a shell complete the fuzzer's commands."`
 	Version      kong.VersionFlag    `help:"Print the version."`
 }
 
@@ -29,8 +32,8 @@ type commands struct {
 // it is given another.
 func Main(ctx context.Context, env cli.Env, builtIn []string) cli.Exit {
 	c := &commands{}
-	c.Run.builtIn, c.Replay.builtIn, c.CheckPlanner.builtIn = builtIn, builtIn, builtIn
-	return cli.Run(ctx, env, "fuzzer", "Find the places where a query planner pays more than it needs to. `fuzzer run --help` lists a campaign's flags.", c)
+	c.Run.builtIn, c.Compare.builtIn, c.Replay.builtIn, c.CheckPlanner.builtIn = builtIn, builtIn, builtIn, builtIn
+	return cli.Run(ctx, env, "fuzzer", "Find the places where a query planner pays more than it needs to. `fuzzer run --help` lists a campaign's flags.", c, predictors()...)
 }
 
 type relationsCommand struct{}

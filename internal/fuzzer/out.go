@@ -6,41 +6,76 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
+	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/report"
 )
 
 const defaultOut = "planfuzz-out"
 
-func (c *runCommand) checkOut(*setup) error {
-	switch entries, err := os.ReadDir(c.Out); {
-	case c.Out == "" || errors.Is(err, fs.ErrNotExist):
+func (c *campaignFlags) checkOut(*setup) error {
+	if c.Resume && c.Out == "" {
+		return errors.New("--resume: it needs --out")
+	}
+	if _, err := os.Stat(filepath.Join(c.Out, journal.File)); c.Out == "" || c.Resume && err == nil {
 		return nil
-	case err != nil:
+	} else if err == nil {
+		return fmt.Errorf("--out: %s is not empty; --resume continues the campaign in it", c.Out)
+	}
+	return checkEmpty(c.Out, c.Resume)
+}
+
+// checkEmpty may overlook what is left of a campaign that was killed as it began.
+func checkEmpty(dir string, overlook bool) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("--out: %w", err)
-	case len(entries) > 0:
-		return fmt.Errorf("--out: %s is not empty", c.Out)
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !overlook || e.Name() != report.PartialDir }) {
+		return fmt.Errorf("--out: %s is not empty", dir)
 	}
 	return nil
 }
 
-// makeOut creates the folder for a campaign's files, and returns its absolute path.
-func makeOut(dir string) (string, error) {
-	var err error
+// openOut creates the folder for a campaign's files, and takes it.
+func openOut(dir string) (folder *report.Folder, _ string, err error) {
 	if dir == "" {
 		dir, err = nextNumbered(defaultOut)
 	} else {
 		err = os.MkdirAll(dir, 0o777)
 	}
 	if err == nil {
-		// Find out now, and not after the campaign, if it cannot be written to.
-		err = os.Mkdir(filepath.Join(dir, report.FindingsDir), 0o777)
+		folder, err = report.OpenFolder(dir)
 	}
 	if err != nil {
-		return "", fmt.Errorf("--out: %w", err)
+		return nil, "", fmt.Errorf("--out: %w", err)
 	}
-	return filepath.Abs(dir)
+	return folder, dir, nil
+}
+
+// openJournal returns the journal to go on from, or a new one.
+func (c *campaignFlags) openJournal(s *setup) (_ *journal.Journal, err error) {
+	if s.writer.Folder, c.Out, err = openOut(c.Out); err != nil {
+		return nil, err
+	}
+	if err := c.checkOut(s); err != nil { // another fuzzer may have got there first
+		return nil, err
+	}
+	terms := c.terms(s)
+	j, err := journal.Read(c.Out)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return journal.New(terms), nil
+	case err != nil:
+		return nil, fmt.Errorf("--resume: %w", err)
+	}
+	if err := j.Continues(terms); err != nil {
+		return nil, fmt.Errorf("--resume: %s holds another campaign: %w", c.Out, err)
+	}
+	s.campaign.Scale = j.Scale
+	return j, nil
 }
 
 // nextNumbered is safe against campaigns that start together: only one's Mkdir works.

@@ -18,7 +18,12 @@ const (
 
 // plannerFlags say which planner to run, and how.
 type plannerFlags struct {
-	Planner      *string `placeholder:"CMD" help:"A plugin's command line, which is split into words and never given to a shell; or grpc://HOST:PORT. Default: the built-in planner."`
+	Planner *string `placeholder:"CMD" predictor:"path" help:"A plugin's command line, which is split into words and never given to a shell; or grpc://HOST:PORT. Default: the built-in planner."`
+	supervisionFlags
+}
+
+// supervisionFlags say how to run any planner.
+type supervisionFlags struct {
 	CaseTimeoutS float64 `default:"120" placeholder:"S" help:"How long the planner may take over one reply."`
 	cli.SupervisionFlags
 

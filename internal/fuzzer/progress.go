@@ -33,7 +33,7 @@ func showProgress(out io.Writer, c *campaign.Campaign) (end func()) {
 		drawn = time.Now()
 		done := 0.0 // whichever limit is nearer
 		if c.Cases > 0 {
-			done = float64(cases) / float64(c.Cases)
+			done = float64(cases) / float64(c.Shard.Share(c.Cases))
 		}
 		if c.Budget > 0 {
 			done = max(done, float64(time.Since(c.Started))/float64(c.Budget))

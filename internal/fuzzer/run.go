@@ -1,118 +1,166 @@
 package fuzzer
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/planfuzz/planfuzz/internal/campaign"
 	"github.com/planfuzz/planfuzz/internal/cli"
+	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
-	"github.com/planfuzz/planfuzz/internal/supervisor"
+	"github.com/planfuzz/planfuzz/internal/report/view"
 )
 
 type runCommand struct {
-	Out         string   `placeholder:"DIR" help:"Where to write. It must be new or empty. Default: a numbered folder under planfuzz-out/."`
+	campaignFlags
+	plannerFlags
+}
+
+func (c *runCommand) Run(ctx context.Context, env cli.Env) error {
+	return c.run(ctx, env, &build{flag: "--planner", flags: c.plannerFlags})
+}
+
+// campaignFlags are those that run and compare have in common.
+type campaignFlags struct {
+	Out         string   `placeholder:"DIR" predictor:"path" help:"Where to write. It must be new or empty, but for --resume. Default: a numbered folder under planfuzz-out/."`
 	Seed        uint64   `default:"1" placeholder:"N" help:"Any unsigned 64-bit number. Default: 1."`
 	Cases       *int     `placeholder:"N" help:"Default: 1000, or no limit if there is a time budget."`
 	TimeBudgetS *float64 `placeholder:"S" help:"End within this time, shrinking and reports included."`
 
-	Relations     []string `placeholder:"LIST" help:"Names or letters, as in a,b,renamed. Default: all that the planner supports."`
-	SkipRelations []string `placeholder:"LIST" help:"Relations to leave out."`
+	Relations     []string `placeholder:"LIST" predictor:"relation" help:"Names or letters, as in a,b,renamed. Default: all that the planner supports."`
+	SkipRelations []string `placeholder:"LIST" predictor:"relation" help:"Relations to leave out."`
 	seedFlags
 	Language       string   `placeholder:"promql|sql" help:"Default: all that the planner supports."`
-	WithoutFeature []string `placeholder:"LIST" help:"Query features that the generator leaves out, besides those that the planner lacks."`
+	WithoutFeature []string `placeholder:"LIST" predictor:"feature" help:"Query features that the generator leaves out, besides those that the planner lacks."`
 
-	plannerFlags
 	Search                   string   `placeholder:"NAME" help:"Default: the planner's own."`
 	DisableRule              []string `placeholder:"NAME" help:"Ask the planner to switch a rule off. Repeatable."`
 	IgnoreAccuracyGuarantees bool     `help:"Let the planner choose a plan that misses an accuracy target."`
 	RelativeTolerance        *float64 `placeholder:"X" help:"Default: the planner's, else 0.01."`
 	AbsoluteTolerance        *float64 `placeholder:"X" help:"Default: the planner's, else 1e-6."`
 
-	Confirm           bool `help:"Execute both sides of each finding, and compare the answers on a sample of checks."`
-	MaxShrinkAttempts int  `default:"2000" placeholder:"N" help:"For each violation; 0 turns shrinking off. Default: 2000."`
-	Jobs              *int `placeholder:"N" help:"Default: all cores."`
+	Confirm           bool           `help:"Execute both sides of each finding, and compare the answers on a sample of checks."`
+	MaxShrinkAttempts int            `default:"2000" placeholder:"N" help:"For each violation; 0 turns shrinking off. Default: 2000."`
+	Jobs              *int           `placeholder:"N" help:"Default: all cores."`
+	Shard             campaign.Shard `default:"0/1" placeholder:"I/N" help:"Run every Nth case, from the Ith. I counts from 0. See merge."`
+	Resume            bool           `help:"Continue the campaign in --out, or start it if there is none."`
+	triageFlags
 }
 
-func (c *runCommand) Run(ctx context.Context, env cli.Env) error {
-	s, err := c.setUp(env, time.Now())
+// run runs a campaign on one planner, or on builds A and B.
+func (c *campaignFlags) run(ctx context.Context, env cli.Env, builds ...*build) error {
+	s, err := c.setUp(env, builds, time.Now())
 	if err != nil {
 		return err
 	}
+	defer s.close()
+	if err := c.prepare(ctx, env, s); err != nil {
+		return err
+	}
+	j, err := c.openJournal(s)
+	if err != nil {
+		return err
+	}
+	s.campaign.Save = saver(s.writer, *j)
+	if err := s.campaign.Save(j.State, true); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	endProgress := showProgress(env.Stderr, s.campaign)
+	j.State, err = s.campaign.Run(ctx, s.oracles(), j.State)
+	endProgress()
+	r := s.writer.Report(j, true)
+	if err := cmp.Or(publish(env, r), err); err != nil {
+		return cannotTest(ctx, fmt.Errorf("%w; --resume continues the campaign", err))
+	}
+	if s.campaign.Cases > 0 && c.Shard.Share(s.campaign.Cases) == 0 {
+		env.Warn(fmt.Sprintf("shard %s has none of the %d cases", c.Shard, s.campaign.Cases))
+		return nil
+	}
+	return verdict(r)
+}
+
+// prepare starts the planners, and fits the campaign to them.
+func (c *campaignFlags) prepare(ctx context.Context, env cli.Env, s *setup) error {
 	inBudget, cancel := s.campaign.Limit(ctx)
 	defer cancel()
-	oracle, err := supervisor.Start(inBudget, s.planner)
+	if err := eachBuild(s.builds, func(b *build) error { return b.start(inBudget) }); err != nil {
+		return cannotTest(ctx, err)
+	}
+	planner := s.builds[0].oracle.Description()
+	if len(s.builds) > 1 {
+		s.common = inCommon(planner, s.builds[1].oracle.Description())
+		planner = s.common.Description
+	}
+	if err := c.fit(s, planner, env); err != nil {
+		return err
+	}
+	err := eachBuild(s.builds, func(b *build) error { return s.campaign.Preflight(inBudget, b.oracle) })
+	if err == nil && len(s.builds) > 1 && !s.common.dataDiffers {
+		s.campaign.Scale, err = s.campaign.Calibrate(inBudget, s.oracles())
+	}
+	if err != nil && inBudget.Err() != nil {
+		err = fmt.Errorf("before the planner gave its first answer, %w", context.Cause(inBudget))
+	}
 	if err != nil {
 		return cannotTest(ctx, err)
 	}
-	defer oracle.Close()
-	if err := c.fit(s, oracle.Description(), env); err != nil {
-		return err
-	}
-	if err := s.campaign.Preflight(inBudget, oracle); err != nil {
-		return cannotTest(ctx, cause(inBudget, err))
-	}
-	if s.report.Dir, err = makeOut(c.Out); err != nil {
-		return err
-	}
-	return c.campaign(ctx, env, s, oracle)
+	return nil
 }
 
-// cause prefers why ctx ended, if it has, to the error that followed from that.
-func cause(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return fmt.Errorf("before the planner gave its first answer, %w", context.Cause(ctx))
+// saver writes the journal each time, and on the way the findings so far.
+func saver(w report.Writer, j journal.Journal) func(*campaign.State, bool) error {
+	reported := 0
+	return func(state *campaign.State, last bool) error {
+		j.State = state
+		if err := writeJournal(w.Folder, &j); err != nil || last {
+			return err
+		}
+		examined := len(state.Buckets.Samples(true))
+		if examined == reported {
+			return nil
+		}
+		reported = examined
+		return w.Report(&j, false).Write()
 	}
-	return err
 }
 
-func (c *runCommand) campaign(ctx context.Context, env cli.Env, s *setup, oracle *supervisor.Oracle) error {
-	endProgress := showProgress(env.Stderr, s.campaign)
-	result, runErr := s.campaign.Run(ctx, oracle)
-	endProgress()
-	r := s.report
-	r.Result, r.Complete, r.Elapsed = result, runErr == nil, time.Since(s.campaign.Started)
+func writeJournal(folder *report.Folder, j *journal.Journal) error {
+	text, err := json.Marshal(j)
+	return folder.Write(journal.File, text, err)
+}
+
+func publish(env cli.Env, r *report.Report) error {
 	if err := r.Write(); err != nil {
-		return cli.CannotTest.Because(err)
+		return err
 	}
-	env.Printf("%s", r.Text(c.again(env)))
-	if runErr != nil {
-		return cannotTest(ctx, runErr)
-	}
-	return checkTested(r)
+	env.Printf("%s", r.Text())
+	return nil
 }
 
-// checkTested keeps a campaign that tested nothing from passing silently. A crash
-// is a result, so it counts.
-func checkTested(r *report.Report) error {
-	switch checks := r.Checks(); {
-	case checks > r.Total(relation.Inconclusive):
+// verdict keeps a campaign that tested nothing from passing silently. A crash is a
+// result, so it counts.
+func verdict(r *report.Report) error {
+	conclusive := r.Checks() - r.Total(relation.Inconclusive)
+	if r.Compares() {
+		conclusive = r.Comparison.Conclusive + len(r.View.Findings)
+	}
+	switch n := r.Failing(); {
+	case n > 0:
+		return cli.Failed.Because(fmt.Errorf("%s --fail-on %s", view.Count(n, "finding meets", "findings meet"), r.Triage.FailOn))
+	case conclusive > 0:
 		return nil
-	case checks > 0:
+	case len(r.Reasons) > 0:
 		return cli.CannotTest.Because(fmt.Errorf("no check was conclusive; the commonest reason: %s", r.Commonest()[0]))
+	case r.Checks() > 0:
+		return cli.CannotTest.Because(errors.New("no check was conclusive on build A"))
 	case r.Cases == 0:
 		return cli.CannotTest.Because(fmt.Errorf("no check was made: %w", campaign.ErrBudget))
 	default:
 		return cli.CannotTest.Because(errors.New("no check was made: the relations applied to none of the cases"))
 	}
-}
-
-// again returns the same campaign on the next seed, in a new folder.
-func (c *runCommand) again(env cli.Env) []string {
-	words := slices.Clone(env.Self)
-	for i := 0; i < len(env.Args); i++ {
-		switch flag, _, hasValue := strings.Cut(env.Args[i], "="); {
-		case flag != "--out" && flag != "--seed":
-			words = append(words, env.Args[i])
-		case !hasValue:
-			i++
-		}
-	}
-	return append(words, "--seed", strconv.FormatUint(c.Seed+1, 10))
 }

@@ -7,7 +7,7 @@ import (
 
 // seedFlags name the user's own queries, and what is known of their sources.
 type seedFlags struct {
-	SeedWorkload []string `sep:"none" placeholder:"PATH" help:"Take every case from this file or folder. Repeatable."`
+	SeedWorkload []string `sep:"none" placeholder:"PATH" predictor:"path" help:"Take every case from this file or folder. Repeatable."`
 	workload.Flags
 
 	files *workload.Files
@@ -22,10 +22,8 @@ func (f *seedFlags) readSeeds(s *setup) error {
 	if s.cases.Sources = given.SizedTables(); len(f.SeedWorkload) == 0 {
 		return nil
 	}
-	if f.files, err = workload.Load(f.SeedWorkload, given); err != nil {
-		return err
-	}
-	return f.fitSeeds(s, nil)
+	f.files, err = workload.Load(f.SeedWorkload, given)
+	return err
 }
 
 // fitSeeds checks the seed queries, which may read the planner's own sources.
@@ -33,8 +31,8 @@ func (f *seedFlags) fitSeeds(s *setup, planner *pb.Description) (err error) {
 	if f.files == nil {
 		return nil
 	}
-	if s.report.Input, err = f.files.Input(workload.OwnSources(planner)); err == nil {
-		s.cases.Seeds = s.report.Input.Workloads
+	if s.input, err = f.files.Input(workload.OwnSources(planner)); err == nil {
+		s.cases.Seeds = s.input.Workloads
 	}
 	return err
 }

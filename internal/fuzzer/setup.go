@@ -16,7 +16,6 @@ import (
 	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
-	"github.com/planfuzz/planfuzz/internal/supervisor"
 	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -32,32 +31,61 @@ const (
 // A setup is a campaign being put together: first from the flags, and then from
 // what the planner says of itself.
 type setup struct {
-	planner  supervisor.Config
+	builds   []*build
+	common   commonGround
 	cases    generate.Config
 	campaign *campaign.Campaign
-	report   *report.Report
+	// input is nil without --seed-workload.
+	input *workload.Input
+	// unsupported relations are not run, because the planner does not model them.
+	unsupported []*relation.Relation
+	args        []string
+	writer      report.Writer
 }
 
 // setUp checks all that can be checked before a planner is started.
-func (c *runCommand) setUp(env cli.Env, started time.Time) (s *setup, err error) {
+func (c *campaignFlags) setUp(env cli.Env, builds []*build, started time.Time) (s *setup, err error) {
 	s = &setup{
-		cases:    generate.Config{Seed: c.Seed},
-		campaign: &campaign.Campaign{Started: started, Jobs: runtime.GOMAXPROCS(0), MaxShrinkAttempts: c.MaxShrinkAttempts},
-		report:   &report.Report{Seed: c.Seed, BuiltIn: c.Planner == nil, Fuzzer: env.Self},
+		builds: builds,
+		cases:  generate.Config{Seed: c.Seed},
+		campaign: &campaign.Campaign{
+			Seed: c.Seed, Shard: c.Shard, Started: started, Jobs: runtime.GOMAXPROCS(0), MaxShrinkAttempts: c.MaxShrinkAttempts, Confirm: c.Confirm,
+		},
+		args: env.Args,
 	}
-	if s.planner, err = c.config(); err != nil {
-		return nil, err
+	for _, b := range builds {
+		if err := b.configure(); err != nil {
+			return nil, err
+		}
 	}
-	s.report.ReplayFlags = c.replayFlags(s.planner)
 	for _, read := range []func(*setup) error{c.readLimits, c.readRelations, c.readGeneration, c.checkOut, c.readSeeds} {
 		if err := read(s); err != nil {
 			return nil, err
 		}
 	}
-	return s, nil
+	s.writer, err = c.writer(env)
+	return s, err
 }
 
-func (c *runCommand) readLimits(s *setup) (err error) {
+func (s *setup) oracles() (oracles campaign.Oracles) {
+	for _, b := range s.builds {
+		oracles = append(oracles, b.oracle)
+	}
+	return oracles
+}
+
+func (s *setup) close() {
+	for _, b := range s.builds {
+		if b.oracle != nil {
+			b.oracle.Close()
+		}
+	}
+	if s.writer.Folder != nil {
+		s.writer.Folder.Close()
+	}
+}
+
+func (c *campaignFlags) readLimits(s *setup) (err error) {
 	switch {
 	case c.Cases != nil && *c.Cases < 1:
 		return errors.New("--cases: must be at least 1")
@@ -84,7 +112,7 @@ func (c *runCommand) readLimits(s *setup) (err error) {
 
 func isTolerance(x *float64) bool { return x == nil || *x >= 0 && !math.IsInf(*x, 1) }
 
-func (c *runCommand) readRelations(s *setup) error {
+func (c *campaignFlags) readRelations(s *setup) error {
 	wanted, err := relationsNamed("--relations", c.Relations)
 	if err != nil {
 		return err
@@ -113,7 +141,7 @@ func relationsNamed(flag string, names []string) (relations []*relation.Relation
 	return relations, nil
 }
 
-func (c *runCommand) readGeneration(s *setup) error {
+func (c *campaignFlags) readGeneration(s *setup) error {
 	without, err := lang.ParseFeatures(c.WithoutFeature)
 	if err != nil {
 		return fmt.Errorf("--without-feature: %w", err)
@@ -133,9 +161,12 @@ func (c *runCommand) readGeneration(s *setup) error {
 }
 
 // fit narrows the campaign to what the planner says that it can do.
-func (c *runCommand) fit(s *setup, planner *pb.Description, env cli.Env) (err error) {
+func (c *campaignFlags) fit(s *setup, planner *pb.Description, env cli.Env) (err error) {
 	if s.campaign.Options, err = c.options(planner); err != nil {
 		return err
+	}
+	if c.Search == "" && s.common.defaultsDiffer {
+		s.campaign.Options.Search = ""
 	}
 	if err := c.fitCases(s, planner); err != nil {
 		return err
@@ -149,7 +180,7 @@ func (c *runCommand) fit(s *setup, planner *pb.Description, env cli.Env) (err er
 	}
 	s.campaign.Relations = slices.DeleteFunc(s.campaign.Relations, func(r *relation.Relation) bool {
 		if !r.Supports(planner) {
-			s.report.Unsupported = append(s.report.Unsupported, r)
+			s.unsupported = append(s.unsupported, r)
 		}
 		return !r.Supports(planner)
 	})
@@ -159,15 +190,14 @@ func (c *runCommand) fit(s *setup, planner *pb.Description, env cli.Env) (err er
 	if c.Confirm && !planner.GetMeasures() {
 		env.Warn("--confirm: the planner cannot execute, so no violation will be confirmed")
 	}
-	s.campaign.Confirm, s.report.Confirm = c.Confirm, c.Confirm
-	s.report.Description, s.report.Options, s.report.Tolerance = planner, s.campaign.Options, s.campaign.Tolerance
+	s.campaign.Planner = planner
 	c.remark(s, env)
 	return nil
 }
 
 // remark says on standard error what will not be tested as the user might expect.
-func (c *runCommand) remark(s *setup, env cli.Env) {
-	if input := s.report.Input; input != nil {
+func (c *campaignFlags) remark(s *setup, env cli.Env) {
+	if input := s.input; input != nil {
 		for _, line := range append(input.Remarks(), input.Account()) {
 			env.Warn(line)
 		}
@@ -175,14 +205,14 @@ func (c *runCommand) remark(s *setup, env cli.Env) {
 			env.Warn(fmt.Sprintf("it takes --cases %d to check every query as written", n))
 		}
 	}
-	for _, r := range s.report.Unsupported {
+	for _, r := range s.unsupported {
 		if len(c.Relations) > 0 {
 			env.Warn(r.Name + " is left out: the planner does not model what it changes")
 		}
 	}
 }
 
-func (c *runCommand) options(planner *pb.Description) (*pb.Options, error) {
+func (c *campaignFlags) options(planner *pb.Description) (*pb.Options, error) {
 	options := &pb.Options{Search: c.Search, DisabledRules: c.DisableRule, IgnoreAccuracyGuarantees: c.IgnoreAccuracyGuarantees}
 	if searches := planner.GetSearches(); c.Search == "" && len(searches) > 0 {
 		options.Search = searches[0]
@@ -212,12 +242,17 @@ var featureFacts = map[lang.Features]pb.Fact{
 	lang.ResultRetention: pb.Fact_FACT_RESULT_RETENTION,
 }
 
-func (c *runCommand) fitCases(s *setup, planner *pb.Description) error {
+func (c *campaignFlags) fitCases(s *setup, planner *pb.Description) error {
+	if err := c.fitSeeds(s, planner); err != nil {
+		return err
+	}
 	s.cases.Languages = slices.DeleteFunc(s.cases.Languages, func(l pb.Language) bool { return !slices.Contains(planner.GetLanguages(), l) })
 	switch {
 	case len(s.cases.Languages) > 0:
 	case c.Language != "":
 		return fmt.Errorf("--language: the planner does not take %s", c.Language)
+	case len(s.builds) > 1:
+		return cli.CannotTest.Because(errors.New("the builds have no language with data in common"))
 	default:
 		return cli.CannotTest.Because(errors.New("the planner's description names no language"))
 	}

@@ -33,7 +33,7 @@ func Plan(plan *pb.Plan, heading func(query int) string) string {
 		d.line("", heading(i))
 		d.tree(root, "", true)
 	}
-	return d.text.String()
+	return d.text.String() + plan.GetText()
 }
 
 type drawing struct {

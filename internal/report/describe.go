@@ -1,64 +1,163 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+	"math"
+	"slices"
 
-	"github.com/planfuzz/planfuzz/internal/render"
+	"github.com/planfuzz/planfuzz/internal/finding"
+	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/report/view"
+	"github.com/planfuzz/planfuzz/internal/trial"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// describe spells a workload: its queries, then its facts.
-func describe(w *pb.Workload, roles map[int]string) string {
-	var b strings.Builder
-	for i, q := range w.GetQueries() {
-		role := ""
-		if roles[i] != "" {
-			role = " (" + roles[i] + ")"
-		}
-		fmt.Fprintf(&b, "query %d%s: %s\n    %s\n", i+1, role, render.Requirements(q), strings.ReplaceAll(q.GetText(), "\n", "\n    "))
+// describe is the one account of a finding, from which every format is rendered.
+func (r *Report) describe(f *finding.Finding) view.Finding {
+	v := view.Finding{
+		ID: f.ID, Relation: f.Relation.Name, Variant: f.Check.Variant, Kind: view.Kind(f.Kind()),
+		Evidence: view.Evidence(f.Outcome.Evidence), Confirmation: r.confirmation(f), Known: r.Triage.knows(f), Fails: r.Triage.fails(f),
+		Count: f.Count, Excess: f.Outcome.Excess, Ratio: ratio(f), Origin: r.origin(f),
+		Commands: r.commands(f), Script: scriptOf(f), Inputs: inputsOf(f), Draft: draftFile(f), Check: checkFile(f),
 	}
-	for _, s := range w.GetSources() {
-		fmt.Fprintf(&b, "%s: %s\n", s.GetName(), strings.Join(facts(s), ", "))
+	if f.Change() == "" {
+		v.Title, v.Story, v.Costs, v.Sides = miss(f), r.story(f), Costs(f.Check, f.Outcome), r.sides(f)
+	} else {
+		r.describeChange(&v, f)
 	}
-	for _, index := range w.GetAddedIndexes() {
-		fmt.Fprintf(&b, "%s has an added index on (%s).\n", index.GetTable(), strings.Join(index.GetColumns(), ", "))
+	v.Story = append(v.Story, execution(f)...)
+	if failure := cmp.Or(f.Outcome.Failure, f.ExplainFailure); failure != nil {
+		v.Stderr = failure.Stderr
 	}
-	if w.GetDiscardsRawData() {
-		b.WriteString("Raw data is not retained.\n")
+	if failure := f.ExplainFailure; failure != nil {
+		v.Story = append(v.Story, view.Say("Asked for its plans, the planner failed too ("+string(failure.Kind)+"): {}.", view.Code.Of(failure.Detail)))
 	}
-	if w.GetRetainsResults() {
-		b.WriteString("Results are retained.\n")
+	for _, other := range f.Others {
+		v.Others = append(v.Others, r.workloadSide(r.otherName(other), cmp.Or(other.Check.Related, other.Check.Base)))
 	}
-	return b.String()
+	return v
 }
 
-func facts(s *pb.Source) (facts []string) {
-	add := func(value float64, format string) {
-		if value > 0 {
-			facts = append(facts, fmt.Sprintf(format, value))
+func (r *Report) confirmation(f *finding.Finding) view.Confirmation {
+	switch {
+	case f.Confirmed:
+		return view.Confirmed
+	case r.Confirm:
+		return view.Unconfirmed
+	}
+	return view.NotTried
+}
+
+// ratio is the cost that is paid over the cost that would do, or zero.
+func ratio(f *finding.Finding) float64 {
+	replies := f.Outcome.Replies
+	switch paid := max(relation.Cost(replies.Base)+relation.Cost(replies.Apart), relation.Cost(replies.Related)); {
+	case f.Kind() != finding.KindViolation || f.Outcome.Excess == 0:
+		return 0
+	case math.IsInf(f.Outcome.Excess, 1):
+		return f.Outcome.Excess
+	case f.Change() != "":
+		return f.Outcome.Contrast.Ratio
+	default:
+		return max(0, paid/(paid-f.Outcome.Excess))
+	}
+}
+
+func (r *Report) otherName(f *finding.Finding) string {
+	name := "a difference in cost"
+	if f.Check.Relation != nil || f.Change() == "" {
+		name = f.Relation.Name
+	}
+	times := ""
+	if ratio := ratio(f); ratio > 0 && !math.IsInf(ratio, 1) {
+		times = factor(ratio) + "×"
+	}
+	return fmt.Sprintf("%s (%s)", joinSome(name, f.Check.Variant, times, string(r.confirmation(f))), f.ID)
+}
+
+func (r *Report) origin(f *finding.Finding) view.Prose {
+	text := fmt.Sprintf("case %d of seed %d. It stands for %s.", f.CaseNumber, f.Seed, view.Count(f.Count, "check", "checks"))
+	if !f.Minimal {
+		text += " It was not shrunk to the end."
+	}
+	return view.Say(text)
+}
+
+var sideNames = map[trial.Side]string{trial.Base: "Base", trial.Apart: "Planned apart", trial.Related: "Related"}
+
+// side describes one side of a check, and a reply for it.
+func (r *Report) side(check *relation.Check, side trial.Side, reply *pb.Reply) view.Side {
+	s := r.workloadSide(sideNames[side], side.Workload(check))
+	s.Plan = reply.GetPlan()
+	if cost, ok := costOf(reply); ok {
+		s.Cost = &cost
+	}
+	if reply.GetStatus() != pb.Status_STATUS_GAVE_UP || len(reply.GetCommand()) == 0 { // else it is a dry run's
+		s.Reason = reply.GetReason()
+	}
+	if check.Derivation != nil && side == trial.Related {
+		for _, input := range check.Derivation.GetInputs() {
+			s.Queries[min(int(input.GetQuery()), len(s.Queries)-1)].Role = view.Input
+		}
+		s.Queries[len(s.Queries)-1].Role = view.Added
+	}
+	return s
+}
+
+func (r *Report) sides(f *finding.Finding) (sides []view.Side) {
+	for _, side := range trial.Sides {
+		if side.Workload(f.Check) != nil {
+			sides = append(sides, r.side(f.Check, side, side.Reply(f.Outcome.Replies)))
 		}
 	}
-	add(float64(s.GetSeriesCount()), "%.0f series")
-	add(float64(s.GetSampleIntervalMs())/1000, "sampled every %gs")
-	add(s.GetRowsPerSecond(), "%g rows a second")
-	add(float64(s.GetRowsHeld()), "%.0f rows held")
-	if s.GetNonNegative() {
-		facts = append(facts, "never negative")
+	if runs := runs(f); runs != nil && len(sides) == 2 {
+		sides[0].Run, sides[1].Run = runs[0], runs[1]
 	}
-	for _, c := range s.GetColumns() {
-		if s.GetFixed() && s.GetSeriesCount() == 0 {
-			break // a real table has too many columns to list
-		}
-		if c.GetNonNegative() {
-			facts = append(facts, c.GetName()+" never negative")
-		}
-		if n := c.GetDistinctValues(); n > 0 {
-			facts = append(facts, count(int(n), "value", "values")+" of "+c.GetName())
+	if reply := f.Outcome.Replies.Witness; reply != nil {
+		witness := r.side(f.Check, trial.Related, reply)
+		sides[len(sides)-1].Name, witness.Name = "Related, as planned", "Witness"
+		sides = append(sides, witness)
+	}
+	return sides
+}
+
+// runs is nil unless both sides of a violation were executed.
+func runs(f *finding.Finding) (runs []*view.Run) {
+	if sides := f.Outcome.Replies.Measured.GetMeasurements(); len(sides) == 2 && f.Kind() == finding.KindViolation {
+		for _, m := range sides {
+			runs = append(runs, &view.Run{Seconds: m.GetSeconds(), Work: m.GetWork(), TimedOut: m.GetTimedOut()})
 		}
 	}
-	if facts == nil {
-		return []string{"size unknown"}
+	return runs
+}
+
+func costOf(reply *pb.Reply) (cost float64, answered bool) {
+	return relation.Cost(reply), slices.Contains([]pb.Status{pb.Status_STATUS_PLANNED, pb.Status_STATUS_INFEASIBLE}, reply.GetStatus())
+}
+
+// Costs lists those that a verdict rests on.
+func Costs(check *relation.Check, o trial.Outcome) (costs []view.NamedCost) {
+	add := func(name, meaning string, reply *pb.Reply) {
+		if cost, ok := costOf(reply); ok {
+			costs = append(costs, view.NamedCost{Name: name, Meaning: meaning, Cost: cost})
+		}
 	}
-	return facts
+	if replies := o.Replies; check.Derivation == nil {
+		add("base", "the base workload", replies.Base)
+		add("apart", "the workload that is planned apart from it", replies.Apart)
+		add("related", "the related workload", replies.Related)
+	} else {
+		add("base", "without q′", replies.Base)
+		add("related", "with q′, as planned", replies.Related)
+		add("witness", "with q′ derived from the base's plan", replies.Witness)
+		add("alone", "q′ by itself", replies.Alone)
+		if replies.Base.GetStatus() == pb.Status_STATUS_PLANNED && replies.Related.GetStatus() == pb.Status_STATUS_PLANNED {
+			costs = append(costs, view.NamedCost{Name: "extra", Meaning: "related − base", Cost: replies.Related.GetCost() - replies.Base.GetCost()})
+		}
+	}
+	if o.Excess > 0 && !math.IsInf(o.Excess, 1) {
+		costs = append(costs, view.NamedCost{Name: "excess", Meaning: "what is paid for nothing", Cost: o.Excess})
+	}
+	return costs
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/render"
+	"github.com/planfuzz/planfuzz/internal/report/view"
 )
 
 // A page is Markdown being written. Outside text gets in only through block and code.
@@ -25,8 +26,19 @@ func (p *page) folded(summary, language, text string) {
 	p.paragraph("</details>")
 }
 
-// table takes its first row for the heading.
+// section is a table under a heading, or nothing if that would be empty.
+func (p *page) section(heading string, rows [][]string) {
+	if len(rows) > 1 {
+		p.paragraph("## %s", heading)
+	}
+	p.table(rows)
+}
+
+// table takes its first row for the heading, and writes nothing if that is all.
 func (p *page) table(rows [][]string) {
+	if len(rows) == 1 {
+		return
+	}
 	for i, row := range rows {
 		for _, cell := range row {
 			p.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
@@ -39,6 +51,20 @@ func (p *page) table(rows [][]string) {
 }
 
 func (p *page) text() string { return strings.TrimSpace(p.String()) + "\n" }
+
+func prose(spans view.Prose) (text string) {
+	for _, span := range spans {
+		switch span.Style {
+		case view.Code:
+			text += code(span.Text)
+		case view.Strong:
+			text += "**" + span.Text + "**"
+		default:
+			text += span.Text
+		}
+	}
+	return text
+}
 
 // code returns text as a span that it cannot close.
 func code(text string) string {

@@ -1,120 +1,121 @@
 // Package report writes what a campaign found: a summary for the terminal, for
-// people and for scripts, and for each finding a draft and what reproduces it.
+// people, for scripts and for CI servers, and for each finding a draft and what
+// reproduces it.
+//
+//	journal ─classify, describe→ view.Report ─→ Markdown, HTML, XML, text
 package report
 
 import (
 	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/google/renameio/v2"
-
-	"github.com/planfuzz/planfuzz/internal/campaign"
 	"github.com/planfuzz/planfuzz/internal/finding"
+	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
-	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/report/junit"
+	"github.com/planfuzz/planfuzz/internal/report/view"
+	"github.com/planfuzz/planfuzz/internal/report/webpage"
+	"github.com/planfuzz/planfuzz/internal/trial"
 	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// A Report is a campaign's result, and all that is needed to describe it.
-type Report struct {
-	*campaign.Result
-	// Dir is absolute, so that the commands in drafts run from anywhere.
-	Dir      string
-	Seed     uint64
-	Elapsed  time.Duration
-	Complete bool
-	// Confirm is set if the findings were to be executed.
-	Confirm bool
-	// Input is nil without --seed-workload.
-	Input *workload.Input
-	// Unsupported relations were not run, because the planner does not model them.
-	Unsupported []*relation.Relation
+// SummaryFile is the name of the Summary in a campaign's folder.
+const SummaryFile = "summary.json"
 
-	Description *pb.Description
-	BuiltIn     bool
-	Options     *pb.Options
-	Tolerance   relation.Tolerance
-	// Fuzzer is the words that run the fuzzer, and ReplayFlags those that replay
-	// needs to reach the same planner.
-	Fuzzer, ReplayFlags []string
+// A Writer is what reports need besides a journal.
+type Writer struct {
+	Folder *Folder
+	Triage Triage
+	// Fuzzer is the words that run the fuzzer, and Version its version.
+	Fuzzer  []string
+	Version string
+	// Merge is set if the journal is to have every shard of its seeds.
+	Merge bool
 }
 
-// FindingsDir is where the files of findings are, under a report's folder.
-const FindingsDir = "findings"
+// A Report is a campaign as its readers see it.
+type Report struct {
+	Writer
+	*journal.Journal
+	View view.Report
+
+	byID map[string]*finding.Finding
+}
+
+// Report describes a journal. Unless it is the last, it leaves out the findings
+// that are still being examined.
+func (w Writer) Report(j *journal.Journal, last bool) *Report {
+	r := &Report{Writer: w, Journal: j, byID: map[string]*finding.Finding{}}
+	r.View = r.overview()
+	for _, f := range j.Buckets.Classify(last) {
+		r.byID[f.ID], r.View.Findings = f, append(r.View.Findings, r.describe(f))
+	}
+	view.Rank(r.View.Findings)
+	return r
+}
+
+func (r *Report) planner() *pb.Description { return r.Description.Value }
 
 func draftFile(f *finding.Finding) string { return stem(f) + ".md" }
 func checkFile(f *finding.Finding) string { return stem(f) + ".json" }
 func stem(f *finding.Finding) string      { return FindingsDir + "/" + f.ID + "-" + f.Relation.Name }
 
-func workloadFile(f *finding.Finding, side string) string {
-	return FindingsDir + "/" + f.ID + "-" + side + ".workload.json"
+func workloadFile(f *finding.Finding, side trial.Side) string {
+	return FindingsDir + "/" + f.ID + "-" + string(side) + ".workload.json"
 }
 
-func (r *Report) path(name string) string { return filepath.Join(r.Dir, name) }
+// A file has its text, or else why that could not be made.
+type file struct {
+	name string
+	text []byte
+	err  error
+}
 
-// Write writes every file, each whole or not at all. The summaries come last, so
-// that they name no file that is missing.
+func fileOf(name string) func([]byte, error) file {
+	return func(text []byte, err error) file { return file{name, text, err} }
+}
+
+// Write writes every file. The summaries follow the findings, so that they name no
+// file that is missing.
 func (r *Report) Write() error {
-	if err := os.MkdirAll(r.path(FindingsDir), 0o777); err != nil {
-		return err
+	var files []file
+	for i := range r.View.Findings {
+		files = append(files, r.filesOf(&r.View.Findings[i])...)
 	}
-	for _, f := range r.Findings {
-		if err := r.writeFinding(f); err != nil {
+	files = append(files,
+		file{"summary.md", []byte(r.markdown()), nil},
+		fileOf("report.html")(webpage.Render(&r.View)),
+		fileOf("junit.xml")(junit.Render(&r.View)),
+		fileOf(SummaryFile)(jsonfile.Encode(r.summary())),
+	)
+	current := map[string]bool{}
+	for _, f := range files {
+		if err := r.Folder.Write(f.name, f.text, f.err); err != nil {
 			return err
 		}
+		current[f.name] = true
 	}
-	if err := r.write("summary.md", []byte(r.markdown()), nil); err != nil {
-		return err
-	}
-	text, err := jsonfile.Encode(r.summary())
-	return r.write("summary.json", text, err)
+	return r.Folder.prune(current)
 }
 
-func (r *Report) writeFinding(f *finding.Finding) error {
-	workloads := map[string]*pb.Workload{"base": f.Check.Base, "related": cmp.Or(f.Check.Related, f.Check.Base)} // a probe has one
-	if f.Check.Apart != nil {
-		workloads["apart"] = f.Check.Apart
-	}
-	for side, w := range workloads {
-		text, err := workload.Marshal(workload.WithoutValues(w))
-		if err := r.write(workloadFile(f, side), text, err); err != nil {
-			return err
+func (r *Report) filesOf(v *view.Finding) (files []file) {
+	f := r.byID[v.ID]
+	for _, side := range trial.Sides {
+		if w := side.Workload(f.Check); w != nil || side == trial.Related { // a probe has one workload for both
+			files = append(files, fileOf(workloadFile(f, side))(workload.Marshal(workload.WithoutValues(cmp.Or(w, f.Check.Base)))))
 		}
 	}
-	if err := r.writeReproducers(f); err != nil {
-		return err
+	for _, s := range slices.Concat(v.Inputs, scripts(v)) {
+		files = append(files, file{s.File, []byte(s.Text), nil})
 	}
-	text, err := finding.Stored{
-		ID:        f.ID,
-		Relation:  f.Relation,
-		Kind:      f.Kind(),
-		Planner:   finding.Maker{Name: r.Description.GetName(), Version: r.Description.GetVersion(), BuiltIn: r.BuiltIn},
-		Options:   r.Options,
-		Tolerance: r.Tolerance,
-		Check:     f.Check,
-	}.Marshal()
-	if err := r.write(checkFile(f), text, err); err != nil {
-		return err
-	}
-	return r.write(draftFile(f), []byte(r.draft(f)), nil)
+	return append(files, fileOf(v.Check)(r.stored(f).Marshal()), file{v.Draft, []byte(draft(&r.View, v)), nil})
 }
 
-// write writes text, unless making it failed with err.
-func (r *Report) write(name string, text []byte, err error) error {
-	if err == nil {
-		err = renameio.WriteFile(r.path(name), text, 0o666, renameio.WithTempDir(filepath.Dir(r.path(name))))
+func (r *Report) stored(f *finding.Finding) finding.Stored {
+	b := r.Newest()
+	return finding.Stored{
+		ID: f.ID, Relation: f.Relation, Kind: f.Kind(), Check: f.Check, Options: r.Options.Value, Tolerance: r.Tolerance,
+		Planner: finding.Maker{Name: b.Name, Version: b.Version, BuiltIn: b.Command == ""}, Limit: f.Limit(r.Scale, b.CostUnit),
 	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", r.path(name), err)
-	}
-	return nil
-}
-
-func (r *Report) replayCommand(f *finding.Finding) []string {
-	return slices.Concat(r.Fuzzer, []string{"replay", r.path(checkFile(f))}, r.ReplayFlags)
 }

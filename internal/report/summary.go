@@ -1,15 +1,13 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/planfuzz/planfuzz/internal/campaign"
-	"github.com/planfuzz/planfuzz/internal/relation"
+	"github.com/planfuzz/planfuzz/internal/finding"
+	"github.com/planfuzz/planfuzz/internal/report/view"
+	"github.com/planfuzz/planfuzz/internal/supervisor"
 )
 
 // How many of each the Markdown summary lists.
@@ -22,123 +20,119 @@ func (r *Report) headline() string {
 	return fmt.Sprintf("%d cases, %d checks in %.2f s", r.Cases, r.Checks(), r.Elapsed.Seconds())
 }
 
+func (r *Report) seeds() (seeds []string) {
+	for i, part := range r.Parts {
+		if i == 0 || part.Seed != r.Parts[i-1].Seed {
+			seeds = append(seeds, strconv.FormatUint(part.Seed, 10))
+		}
+	}
+	return seeds
+}
+
+// spread says how two builds priced the same workloads, in plain sentences.
+func (r *Report) spread() (lines []string) {
+	c := r.View.Comparison
+	if c == nil {
+		return nil
+	}
+	lines = []string{fmt.Sprintf("Of %s, B prices %d higher than A, %d lower and %d the same. %s on both, with no draft.",
+		view.Count(c.Dearer+c.Cheaper+c.Same, "workload", "workloads"), c.Dearer, c.Cheaper, c.Same, view.Count(r.Comparison.Shared, "check fails", "checks fail"))}
+	var ratios []string
+	for _, q := range c.Spread {
+		ratios = append(ratios, q.Name+" "+factor(q.Ratio))
+	}
+	if ratios != nil {
+		lines = append(lines, "B's cost over A's: "+strings.Join(ratios, ", ")+".")
+	}
+	return lines
+}
+
+// labels is all that is said of a finding beside its title.
+func labels(f *view.Finding) string {
+	return joinSome(map[bool]string{true: "known"}[f.Known], string(f.Change), standing(f))
+}
+
 func (r *Report) markdown() string {
 	p := &page{}
-	p.paragraph("# Campaign summary")
-	p.paragraph("%s, from seed %d. %s: %s, %s, %s.", r.headline(), r.Seed, r.plannerText(),
-		count(r.Planner.Requests, "request", "requests"), count(r.Planner.CacheHits, "cache hit", "cache hits"), count(r.Planner.Restarts, "restart", "restarts"))
-	if caveats := r.caveats(); len(caveats) > 0 {
-		p.paragraph("%s", strings.Join(caveats, " "))
+	var work supervisor.Stats
+	for _, build := range r.Builds {
+		work.Add(build)
 	}
-	if r.Description.GetPlansApart() {
+	p.paragraph("# Campaign summary")
+	p.paragraph("%s, from seed %s. %s: %s, %s, %s.", r.headline(), strings.Join(r.seeds(), ", "), plannersText(&r.View),
+		view.Count(work.Requests, "request", "requests"), view.Count(work.CacheHits, "cache hit", "cache hits"), view.Count(work.Restarts, "restart", "restarts"))
+	for _, caveat := range r.View.Caveats {
+		p.paragraph("%s", prose(caveat))
+	}
+	for _, line := range r.spread() {
+		p.paragraph("%s", line)
+	}
+	if r.planner().GetPlansApart() {
 		p.paragraph("This planner shares no work between statements, so reuse is posed inside one statement.")
 	}
 	if r.Executed > 0 {
-		p.paragraph("Both sides of %s were executed, and their answers compared.", count(r.Executed, "sampled check", "sampled checks"))
+		p.paragraph("Both sides of %s were executed, and their answers compared.", view.Count(r.Executed, "sampled check", "sampled checks"))
 	}
 	r.writeFindings(p)
 	r.writeVerdicts(p)
 	r.writeUntested(p)
 	r.writeIncidents(p)
-	r.writeInput(p)
+	if r.Input.Remarks != nil {
+		p.paragraph("## Input")
+		p.block("text", strings.Join(r.Input.Remarks, "\n"))
+	}
 	return p.text()
-}
-
-func (r *Report) caveats() (caveats []string) {
-	if !r.Complete {
-		caveats = append(caveats, "The campaign was cut short.")
-	}
-	if r.Abandoned > 0 {
-		caveats = append(caveats, fmt.Sprintf("The planner was still working on %s, not counted here.", count(r.Abandoned, "case", "cases")))
-	}
-	if n := len(r.Planner.Incidents); n > 0 {
-		caveats = append(caveats, fmt.Sprintf("%s of the planner did not recur, so no workload is blamed.", count(n, "failure", "failures")))
-	}
-	return caveats
 }
 
 func (r *Report) writeFindings(p *page) {
 	p.paragraph("## Findings")
-	if len(r.Findings) == 0 {
+	if len(r.View.Findings) == 0 {
 		p.paragraph("None.")
 		return
 	}
 	rows := [][]string{{"Draft", "What", "Relation", "Evidence", "Diagnosis", "Checks", "Queries"}}
-	for _, f := range r.Findings {
+	for _, v := range r.View.Findings {
+		f := r.byID[v.ID]
 		rows = append(rows, []string{
-			fmt.Sprintf("[%s](%s)", f.ID, draftFile(f)), title(f), f.Relation.Name, r.standing(f),
-			string(f.Diagnosis), strconv.Itoa(f.Count), strconv.Itoa(f.Queries()),
+			fmt.Sprintf("[%s](%s)", v.ID, v.Draft), v.Title, v.Relation, labels(&v),
+			string(diagnosisOf(f)), strconv.Itoa(v.Count), strconv.Itoa(f.Queries()),
 		})
 	}
 	p.table(rows)
 }
 
 func (r *Report) writeVerdicts(p *page) {
-	p.paragraph("## Verdicts")
 	rows := [][]string{{"Relation", "Holds", "Violated", "Inconclusive", "Crashed"}}
-	for _, tally := range r.Relations {
-		row := []string{tally.Relation.Name}
-		for _, n := range tally.Verdicts {
-			row = append(row, strconv.Itoa(n))
-		}
-		rows = append(rows, row)
+	for _, row := range r.run() {
+		rows = append(rows, []string{row.Name, strconv.Itoa(row.Holds), strconv.Itoa(row.Violated), strconv.Itoa(row.Inconclusive), strconv.Itoa(row.Crashed)})
 	}
-	p.table(rows)
-}
-
-// unusedRules is nil if the planner does not say which rules its plans use.
-func (r *Report) unusedRules() (unused []string) {
-	for _, rule := range r.Description.GetRules() {
-		if len(r.UsedRules) > 0 && !r.UsedRules[rule.GetName()] {
-			unused = append(unused, rule.GetName())
-		}
-	}
-	return unused
+	p.section(map[bool]string{false: "Verdicts", true: "Verdicts on B"}[r.Compares()], rows)
 }
 
 func (r *Report) writeUntested(p *page) {
 	rows := [][]string{{"Relation", "Why it made no check"}}
-	for _, unsupported := range r.Unsupported {
-		rows = append(rows, []string{unsupported.Name, "The planner does not model what it changes."})
-	}
-	for _, tally := range r.Relations {
-		if tally.Verdicts != (campaign.RelationTally{}).Verdicts {
-			continue
+	for _, row := range r.View.Relations {
+		if row.Untested != "" {
+			rows = append(rows, []string{row.Name, row.Untested})
 		}
-		why := "No case had " + tally.Relation.Applies
-		if tally.Relation.Expect == relation.Reuses && !r.Description.GetPrices() && !r.Description.GetPlansApart() {
-			why += ", with facts to show that reuse would pay"
-		}
-		rows = append(rows, []string{tally.Relation.Name, why + "."})
 	}
-	unused := r.unusedRules()
-	if len(rows) > 1 || len(unused) > 0 || len(r.Reasons) > 0 {
+	unused, reasons := r.unusedRules(), r.View.Reasons
+	if len(rows) > 1 || len(unused) > 0 || len(reasons) > 0 {
 		p.paragraph("## Not tested")
 	}
-	if len(rows) > 1 {
-		p.table(rows)
-	}
+	p.table(rows)
 	if len(unused) > 0 {
 		p.paragraph("No chosen plan used these rules of the planner: %s.", code(strings.Join(unused, ", ")))
 	}
-	if reasons := r.Commonest(); len(reasons) > 0 {
-		rows = [][]string{{"Why inconclusive", "Checks"}}
-		for _, reason := range reasons[:min(len(reasons), reasonsListed)] {
-			rows = append(rows, []string{code(reason), strconv.Itoa(r.Reasons[reason])})
-		}
-		p.table(rows)
+	rows = [][]string{{"Why inconclusive", "Checks"}}
+	for _, reason := range reasons[:min(len(reasons), reasonsListed)] {
+		rows = append(rows, []string{code(reason.Text), strconv.Itoa(reason.Checks)})
 	}
-}
-
-// Commonest lists why checks were inconclusive, the commonest reason first.
-func (r *Report) Commonest() []string {
-	return slices.SortedFunc(maps.Keys(r.Reasons), func(a, b string) int {
-		return cmp.Or(cmp.Compare(r.Reasons[b], r.Reasons[a]), cmp.Compare(a, b))
-	})
+	p.table(rows)
 }
 
 func (r *Report) writeIncidents(p *page) {
-	for i, incident := range r.Planner.Incidents {
+	for i, incident := range r.incidents() {
 		if i == 0 {
 			p.paragraph("## Failures that did not recur")
 		}
@@ -146,18 +140,20 @@ func (r *Report) writeIncidents(p *page) {
 		if incident.Stderr != "" {
 			p.block("text", incident.Stderr)
 		}
-		shown := incident.InFlight[:min(len(incident.InFlight), inFlightListed)]
-		p.paragraph("In flight: %s, starting with", count(len(incident.InFlight), "workload", "workloads"))
-		for _, w := range shown {
-			p.block("text", describe(w, nil))
+		if len(incident.InFlight) > 0 {
+			p.paragraph("In flight: %s, starting with", view.Count(len(incident.InFlight), "workload", "workloads"))
+		}
+		for _, w := range incident.InFlight[:min(len(incident.InFlight), inFlightListed)] {
+			p.block("text", workloadText(r.workloadSide("", w)))
 		}
 	}
 }
 
-func (r *Report) writeInput(p *page) {
-	if r.Input == nil {
-		return
+// diagnosisOf leaves out that a difference between two builds is not the search's:
+// it may be in a cost as well as in a rule.
+func diagnosisOf(f *finding.Finding) finding.Diagnosis {
+	if f.Change() != "" && f.Diagnosis == finding.MissingRule && f.Culprit.Rule == "" {
+		return finding.Undiagnosed
 	}
-	p.paragraph("## Input")
-	p.block("text", strings.Join(append(r.Input.Remarks(), r.Input.Account()), "\n"))
+	return f.Diagnosis
 }

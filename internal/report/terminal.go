@@ -5,39 +5,61 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/render"
+	"github.com/planfuzz/planfuzz/internal/report/view"
 )
 
 // findingsPrinted is how many findings standard output names.
 const findingsPrinted = 5
 
-// Text is the campaign's standard output. again is the command to suggest if there
-// is no finding to look at.
-func (r *Report) Text(again []string) string {
+// Text is the campaign's standard output.
+func (r *Report) Text() string {
 	var b strings.Builder
 	fmt.Fprintln(&b, r.headline())
 	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, tally := range r.Relations {
-		cells := []string{tally.Relation.Name}
-		for verdict, n := range tally.Verdicts {
-			cells = append(cells, fmt.Sprint(relation.Verdict(verdict), " ", n))
-		}
-		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	for _, row := range r.run() {
+		_, _ = fmt.Fprintf(columns, "%s\tholds %d\tviolated %d\tinconclusive %d\tcrashed %d\n", row.Name, row.Holds, row.Violated, row.Inconclusive, row.Crashed)
 	}
 	_ = columns.Flush() // a strings.Builder does not fail
 
 	fmt.Fprintln(&b)
-	for _, caveat := range r.caveats() {
-		fmt.Fprintln(&b, caveat)
+	for _, caveat := range r.View.Caveats {
+		fmt.Fprintln(&b, render.Line(caveat.String()))
 	}
-	fmt.Fprintf(&b, "%s; see %s\n", count(len(r.Findings), "finding", "findings"), render.Line(r.path("summary.md")))
-	for _, f := range r.Findings[:min(len(r.Findings), findingsPrinted)] {
-		fmt.Fprintf(&b, "  %s  %s (%s, %s)\n", f.ID, title(f), r.standing(f), count(f.Count, "check", "checks"))
+	for _, line := range r.spread() {
+		fmt.Fprintln(&b, line)
 	}
-	if len(r.Findings) > 0 {
-		again = r.replayCommand(r.Findings[0])
+	findings, next := r.View.Findings, r.command(r.Parts[len(r.Parts)-1].Seed+1)
+	fmt.Fprintf(&b, "%s; see %s\n", r.findingCounts(), render.Line(r.Folder.path("report.html")))
+	for _, f := range findings[:min(len(findings), findingsPrinted)] {
+		fmt.Fprintf(&b, "  %s  %s (%s, %s)\n", f.ID, f.Title, labels(&f), view.Count(f.Count, "check", "checks"))
 	}
-	fmt.Fprintf(&b, "Next: %s\n", render.Command(again...))
+	if len(findings) > 0 {
+		next = findings[0].Commands[0].Words
+	}
+	fmt.Fprintf(&b, "Next: %s\n", render.Command(next...))
 	return b.String()
+}
+
+func (r *Report) findingCounts() string {
+	text := view.Count(len(r.View.Findings), "finding", "findings")
+	if n := r.count(func(f view.Finding) bool { return f.Change == view.Regression }); r.Compares() && len(r.View.Findings) > 0 {
+		text += fmt.Sprintf(": %s and %s", view.Count(n, "regression", "regressions"), view.Count(len(r.View.Findings)-n, "improvement", "improvements"))
+	}
+	if n := r.count(func(f view.Finding) bool { return f.Known }); n > 0 {
+		text += fmt.Sprintf(", %d known", n)
+	}
+	return text
+}
+
+// Failing is how many findings count towards a failing exit code.
+func (r *Report) Failing() int { return r.count(func(f view.Finding) bool { return f.Fails }) }
+
+func (r *Report) count(counts func(view.Finding) bool) (n int) {
+	for _, f := range r.View.Findings {
+		if counts(f) {
+			n++
+		}
+	}
+	return n
 }

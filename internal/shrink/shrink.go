@@ -38,6 +38,9 @@ type shrinker struct {
 // calls of keeps, also when it returns an error. With none, the case is 1-minimal:
 // keeps rejects every single step from it.
 func Minimize(c Case, keeps Predicate, maxAttempts int) (Case, error) {
+	if maxAttempts == 0 {
+		return c, ErrAttempts
+	}
 	s := &shrinker{c, keeps, maxAttempts, map[[sha256.Size]byte]bool{}}
 	_, err := s.isNew(c)
 	for i, idle := 0, 0; idle < len(passes) && err == nil; i = (i + 1) % len(passes) {

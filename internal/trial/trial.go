@@ -1,8 +1,9 @@
 // Package trial puts checks to a planner, in as few calls as it can, and judges
-// the replies.
+// the replies. Given two builds, it puts the checks to both and tells how they differ.
 package trial
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -30,6 +31,11 @@ type Court struct {
 	Tolerance relation.Tolerance
 	// Timeout is for one reply.
 	Timeout time.Duration
+	// Planner, if set, takes the place of what the oracle says of itself.
+	Planner *pb.Description
+	// Baseline is nil unless two builds are compared. It is then A, and Oracle is B.
+	Baseline Oracle
+	Scale    Scale
 
 	timed bool
 }
@@ -42,10 +48,16 @@ type Outcome struct {
 	// planning failed, or nil if it was the witness's pricing or an execution.
 	Failure *supervisor.Failure
 	Blamed  *pb.Workload
+	// Before is build A's outcome, as Try returns it. Fault makes a Contrast of it.
+	Before   *Outcome
+	Contrast *Contrast
 }
 
 // Fails reports whether the check was violated or crashed.
 func (o Outcome) Fails() bool { return o.Verdict == relation.Violated || o.Verdict == relation.Crashed }
+
+// Description is what may be asked of the planner.
+func (c Court) Description() *pb.Description { return cmp.Or(c.Planner, c.Oracle.Description()) }
 
 // Searching returns c with another search.
 func (c Court) Searching(search string) Court {
@@ -71,10 +83,10 @@ func (c Court) Timing() Court {
 // say that without planning it.
 func (c Court) DryRun(ctx context.Context, w *pb.Workload, more *pb.Options) (*pb.Reply, error) {
 	var reply *pb.Reply
-	if !c.Oracle.Description().GetDryRuns() {
+	if !c.Description().GetDryRuns() {
 		return reply, nil
 	}
-	task := c.Explaining().task(w, more)
+	task := c.Explaining().Task(w, more)
 	task.Options.DryRun = true
 	results, err := c.Oracle.Plan(ctx, []*pb.PlanTask{task}, c.Timeout)
 	for _, result := range results {
@@ -83,8 +95,8 @@ func (c Court) DryRun(ctx context.Context, w *pb.Workload, more *pb.Options) (*p
 	return reply, err
 }
 
-// task asks for w with the court's options, and any more.
-func (c Court) task(w *pb.Workload, more *pb.Options) *pb.PlanTask {
+// Task asks for w with the court's options, and any more.
+func (c Court) Task(w *pb.Workload, more *pb.Options) *pb.PlanTask {
 	task := &pb.PlanTask{Workload: w, Options: c.Options}
 	if slices.ContainsFunc(w.GetSources(), (*pb.Source).GetFixed) {
 		task.Workload = workload.Copy(w)
@@ -99,165 +111,50 @@ func (c Court) task(w *pb.Workload, more *pb.Options) *pb.PlanTask {
 
 // CanJudge reports whether the planner allows any evidence for check.
 func (c Court) CanJudge(check *relation.Check) bool {
-	return check != nil && (check.Derivation == nil || check.FarCheaper || c.Oracle.Description().GetPrices())
+	return check != nil && (check.Derivation == nil || check.FarCheaper || c.Description().GetPrices())
 }
 
-// TryOne tries one check.
+// TryOne tries one check, and returns its Fault.
 func (c Court) TryOne(ctx context.Context, check *relation.Check) (Outcome, error) {
 	outcomes, err := c.Try(ctx, nil, []*relation.Check{check})
 	if err != nil {
 		return Outcome{}, err
 	}
-	return outcomes[0], nil
+	_, outcome := c.Fault(check, outcomes[0])
+	return outcome, nil
 }
 
-// Try tries checks that are derived from origin. That, unless nil, is planned first and
-// alone: if it brings the planner down, so would nearly all that follows, and each
+// Try tries checks that are derived from origins. Those are planned first: if one
+// brings the planner down, so would nearly all that follows from it, and each
 // failure costs a restart or a timeout.
-func (c Court) Try(ctx context.Context, origin *pb.Workload, checks []*relation.Check) ([]Outcome, error) {
-	h := &hearing{Court: c, origin: origin, checks: checks, outcomes: make([]Outcome, len(checks)), plans: map[*pb.Workload]supervisor.Result{}}
-	if err := h.plan(ctx, origin); err != nil {
-		return nil, err
+func (c Court) Try(ctx context.Context, origins []*pb.Workload, checks []*relation.Check) ([]Outcome, error) {
+	outcomes, err := c.hear(ctx, origins, checks)
+	if err != nil || c.Baseline == nil {
+		return outcomes, err
 	}
-	for i, check := range checks {
-		if check.Base == origin || check.Related == origin {
-			h.take(i, origin)
+	before, err := c.A().hear(ctx, origins, checks)
+	for i := range before {
+		outcomes[i].Before = &before[i]
+	}
+	return outcomes, err
+}
+
+// Plan plans w once with each of some options, on top of the court's.
+func (c Court) Plan(ctx context.Context, w *pb.Workload, each ...*pb.Options) ([]supervisor.Result, error) {
+	tasks := make([]*pb.PlanTask, len(each))
+	for i, more := range each {
+		tasks[i] = c.Task(w, more)
+	}
+	return c.Oracle.Plan(ctx, tasks, c.Timeout)
+}
+
+// Time executes w. It returns nil if the planner does not.
+func (c Court) Time(ctx context.Context, w *pb.Workload, more *pb.Options) (timed *pb.Measurement, err error) {
+	results, err := c.Oracle.Measure(ctx, []*pb.MeasureTask{{Sides: []*pb.PlanTask{c.Task(w, more)}, Timed: true}}, c.Timeout)
+	for _, result := range results {
+		for _, side := range result.Reply.GetMeasurements() {
+			timed = side
 		}
 	}
-	for _, round := range []func(context.Context) error{h.planBothSides, h.priceWitnesses, h.planAlone, h.execute} {
-		if err := round(ctx); err != nil {
-			return nil, err
-		}
-	}
-	for i, check := range checks {
-		if o := &h.outcomes[i]; o.Failure == nil {
-			o.Judgement = check.Judge(o.Replies, c.Tolerance)
-		}
-	}
-	return h.outcomes, nil
-}
-
-// A hearing is one call of Try.
-type hearing struct {
-	Court
-	origin   *pb.Workload
-	checks   []*relation.Check
-	outcomes []Outcome
-	plans    map[*pb.Workload]supervisor.Result
-}
-
-// open yields the checks that have not crashed.
-func (h *hearing) open(yield func(int, *relation.Check) bool) {
-	for i, check := range h.checks {
-		if h.outcomes[i].Failure == nil && !yield(i, check) {
-			return
-		}
-	}
-}
-
-// plan plans those of the workloads that have not been planned yet.
-func (h *hearing) plan(ctx context.Context, workloads ...*pb.Workload) error {
-	var tasks []*pb.PlanTask
-	var asked []*pb.Workload
-	for _, w := range workloads {
-		if _, known := h.plans[w]; !known && w != nil {
-			h.plans[w], asked, tasks = supervisor.Result{}, append(asked, w), append(tasks, h.task(w, h.optionsFor(w)))
-		}
-	}
-	results, err := h.Oracle.Plan(ctx, tasks, h.Timeout)
-	for i, result := range results {
-		h.plans[asked[i]] = result
-	}
-	return err
-}
-
-// optionsFor returns the options that w is planned with besides the court's, or nil.
-func (h *hearing) optionsFor(w *pb.Workload) *pb.Options {
-	if w == h.origin {
-		return &pb.Options{ListRules: true}
-	}
-	if i := slices.IndexFunc(h.checks, func(c *relation.Check) bool { return c.Related == w }); i >= 0 {
-		return h.checks[i].Options
-	}
-	return nil
-}
-
-// take returns the reply for w, or marks the ith check as crashed by it.
-func (h *hearing) take(i int, w *pb.Workload) *pb.Reply { return h.accept(i, h.plans[w], w) }
-
-func (h *hearing) accept(i int, result supervisor.Result, blamed *pb.Workload) *pb.Reply {
-	if o := &h.outcomes[i]; result.Failure != nil && o.Failure == nil {
-		o.Verdict, o.Evidence, o.Failure, o.Blamed = relation.Crashed, relation.Proven, result.Failure, blamed
-	}
-	return result.Reply
-}
-
-func (h *hearing) planBothSides(ctx context.Context) error {
-	workloads := make([]*pb.Workload, 0, 2*len(h.checks))
-	for _, check := range h.open {
-		workloads = append(workloads, check.Base, check.Apart, check.Related)
-	}
-	err := h.plan(ctx, workloads...)
-	for i, check := range h.open {
-		h.outcomes[i].Replies = relation.Replies{Base: h.take(i, check.Base), Apart: h.take(i, check.Apart), Related: h.take(i, check.Related)}
-	}
-	return err
-}
-
-func (h *hearing) priceWitnesses(ctx context.Context) error {
-	if !h.Oracle.Description().GetPrices() {
-		return nil
-	}
-	var asked, otherBases []int
-	for i, check := range h.open {
-		switch {
-		case check.Derivation == nil || h.outcomes[i].Replies.Base.GetStatus() != pb.Status_STATUS_PLANNED:
-		case check.Base == h.origin: // together, so that a planner can keep the plan that they extend
-			asked = append(asked, i)
-		default:
-			otherBases = append(otherBases, i)
-		}
-	}
-	asked = append(asked, otherBases...)
-	tasks := make([]*pb.PriceTask, len(asked))
-	for n, i := range asked {
-		tasks[n] = &pb.PriceTask{Base: h.task(h.checks[i].Base, nil), Query: h.checks[i].Added(), Derivation: h.checks[i].Derivation}
-	}
-	results, err := h.Oracle.Price(ctx, tasks, h.Timeout)
-	for n, result := range results {
-		h.outcomes[asked[n]].Replies.Witness = h.accept(asked[n], result, nil)
-	}
-	return err
-}
-
-func (h *hearing) planAlone(ctx context.Context) error {
-	alone := make([]*pb.Workload, len(h.checks))
-	for i, check := range h.open {
-		if check.NeedsAlone(h.outcomes[i].Replies, h.Tolerance) || check.Derivation != nil && h.Options.GetExplain() {
-			alone[i] = check.Alone()
-		}
-	}
-	err := h.plan(ctx, alone...)
-	for i := range h.open {
-		h.outcomes[i].Replies.Alone = h.take(i, alone[i])
-	}
-	return err
-}
-
-func (h *hearing) execute(ctx context.Context) error {
-	var asked []int
-	var tasks []*pb.MeasureTask
-	for i, check := range h.open {
-		replies := h.outcomes[i].Replies
-		planned := replies.Base.GetStatus() == pb.Status_STATUS_PLANNED && replies.Related.GetStatus() == pb.Status_STATUS_PLANNED
-		if planned && (check.Execute || h.timed) && h.Oracle.Description().GetMeasures() {
-			sides := []*pb.PlanTask{h.task(check.Base, nil), h.task(check.Related, check.Options)}
-			asked, tasks = append(asked, i), append(tasks, &pb.MeasureTask{Sides: sides, Timed: h.timed})
-		}
-	}
-	results, err := h.Oracle.Measure(ctx, tasks, h.Timeout)
-	for n, result := range results {
-		h.outcomes[asked[n]].Replies.Measured = h.accept(asked[n], result, nil)
-	}
-	return err
+	return timed, err
 }

@@ -40,6 +40,10 @@ type Finding struct {
 	Commands []Command
 	// Script is nil unless the planner's own tools can show the plans.
 	Script *Script
+	// Inputs are the workloads in the planner's own format, if it has one.
+	Inputs []Script
+	// Origin ends a sentence that says where it was found.
+	Origin Prose
 	// Others are examples of other shapes that are taken to have the same cause.
 	// Each is named after its relation, and has no plan.
 	Others []Side
@@ -96,8 +100,10 @@ type NamedCost struct {
 // A Side is a workload, and what a planner made of it.
 type Side struct {
 	// Name is a heading, such as "Related, as planned".
-	Name    string
-	Queries []Query
+	Name string
+	// Workload names just the workload, such as "Related".
+	Workload string
+	Queries  []Query
 	// Facts are lines about the sources and about what is retained.
 	Facts []string
 	// Cost is nil if the planner gave no answer, and +Inf if there is no plan.
@@ -140,8 +146,8 @@ type Command struct {
 
 // A Script is text for the planner's own tools.
 type Script struct {
-	// File is a path like Finding.Draft.
-	File, Text string
+	// Name is a heading, and File a path like Finding.Draft.
+	Name, File, Text string
 }
 
 // Pair returns the two sides to compare and those before them. If there are fewer
@@ -159,6 +165,7 @@ func Rank(findings []Finding) {
 			last(a.Change == Improvement, b.Change == Improvement),
 			last(!a.VerdictChanged, !b.VerdictChanged),
 			last(a.Kind != WrongResult, b.Kind != WrongResult),
+			last(a.Kind == Violation && a.Change == "", b.Kind == Violation && b.Change == ""),
 			last(a.Confirmation != Confirmed, b.Confirmation != Confirmed),
 			last(a.Confirmation == Unconfirmed, b.Confirmation == Unconfirmed),
 			cmp.Compare(b.Excess, a.Excess),
