@@ -45,14 +45,19 @@ func (e Examiner) blameRule(ctx context.Context, f *Finding) error {
 	return nil
 }
 
-// mayBeARule leaves out missed reuse and a dependence on spelling or order. Those
-// would remain if the rule did no harm.
+// mayBeARule leaves out a dependence on spelling or order, and a missed reuse that
+// needs no other query. Those would remain if the rule did no harm.
 func (f *Finding) mayBeARule() bool {
 	if f.Kind() == KindWrongResult {
 		return true
 	}
-	expect := f.Check.Relation.Expect
-	return f.Diagnosis == Undiagnosed && !f.Check.Estimated && (expect == relation.DoesNotFall || expect == relation.DoesNotRise)
+	if f.Diagnosis != Undiagnosed || f.Check.Estimated {
+		return false
+	}
+	if d := f.Check.Derivation; d != nil {
+		return len(f.Check.Base.GetQueries()) > len(d.GetInputs())
+	}
+	return f.Check.Relation.Expect == relation.DoesNotFall || f.Check.Relation.Expect == relation.DoesNotRise
 }
 
 // withoutLuckyAnswers counts a violation towards a wrong result of the same check on

@@ -166,7 +166,7 @@ func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
 			if !f.Minimal || !slices.Contains(e.Relations, r) {
 				continue
 			}
-			switch adopted, err := e.adopt(ctx, f, r, c); {
+			switch adopted, err := e.adoptAtAnySite(ctx, f, r, c); {
 			case errors.Is(err, errHurry):
 				return nil
 			case err != nil:
@@ -178,6 +178,18 @@ func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
 		}
 	}
 	return nil
+}
+
+// adoptAtAnySite is adopt, for each site of the target at which r may be applied.
+func (e Examiner) adoptAtAnySite(ctx context.Context, f *Finding, r *relation.Relation, c shrink.Case) (adopted bool, err error) {
+	recipe := relation.Recipe{Relation: r, Choice: f.Choice, Variant: f.Check.Variant}
+	for range max(1, len(c.Trees[c.Target].Sites())) {
+		if adopted, err = e.adoptRecipe(ctx, f, recipe, c); adopted || err != nil {
+			break
+		}
+		recipe = recipe.AtNextSite()
+	}
+	return adopted, err
 }
 
 // diagnose plans again with the strongest search. Two builds that then agree, or

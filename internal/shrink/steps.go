@@ -22,6 +22,7 @@ var passes = []pass{
 	fewerQueries,
 	eachQuery(smallerTexts),
 	eachQuery(simplerSites),
+	fewerSharedFilters,
 	eachQuery(plainerRequirements),
 	plainerRetention,
 	plainerSources,

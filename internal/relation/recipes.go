@@ -9,3 +9,9 @@ func RulesOff(planner *pb.Description) (recipes []Recipe) {
 	}
 	return recipes
 }
+
+// AtNextSite returns r with the choice that starts one site further on: see atSite.
+func (r Recipe) AtNextSite() Recipe {
+	r.Choice += 1 << 32
+	return r
+}
