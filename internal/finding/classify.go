@@ -49,11 +49,11 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 			samples = append(samples, bucket.counted()...)
 		}
 	}
+	nameCulprits(samples)
 	for _, f := range samples {
 		f.identify()
 	}
 	samples = withoutLuckyAnswers(samples)
-	nameCulprits(samples)
 	slices.SortStableFunc(samples, betterExampleFirst)
 	byCause, byID := map[cause]*Finding{}, map[string]*Finding{}
 	for _, f := range samples {

@@ -118,7 +118,7 @@ func (f *Finding) identify() {
 	if f.Check.Relation != nil {
 		name = f.Check.Relation.Name + f.Check.Variant
 	}
-	f.ID = hash(string(f.Change())+string(f.Kind()), name, cmp.Or(f.estimateClass(), f.skeleton))
+	f.ID = hash(string(f.Change())+string(f.Kind()), name+f.Culprit.Rule, cmp.Or(f.estimateClass(), f.skeleton))
 }
 
 func hash(parts ...string) string {
