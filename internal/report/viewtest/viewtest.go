@@ -22,12 +22,13 @@ const Spelled = "`a|b` ]]> <!-- &amp; {{.}} %s \\x1b[2J\\x00\\v\\u202e"
 func Saying(text string) *view.Report {
 	side := func(cost float64, suffix string) view.Side {
 		return view.Side{
-			Name: text, Facts: []string{text}, Cost: &cost, Reason: text, Run: &view.Run{Seconds: cost, Work: cost},
+			Name: text, Workload: text, Facts: []string{text}, Cost: &cost, Reason: text, Run: &view.Run{Seconds: cost, Work: cost},
 			Queries: []view.Query{{Text: text + suffix, Requirements: text, Role: view.Role(text)}},
 			Plan:    &pb.Plan{Roots: []uint32{0}, Nodes: []*pb.PlanNode{{Operator: text, Detail: text + suffix, Rules: []string{text}, Cost: cost}}},
 		}
 	}
 	prose := []view.Prose{view.Say(text+"{}{}", view.Code.Of(text), view.Strong.Of(text))}
+	script := view.Script{Name: text, File: text, Text: text}
 	planner := view.Planner{Name: text, Version: text, Search: text, DisabledRules: []string{text}, Command: text}
 	return &view.Report{
 		Planners: []view.Planner{planner, planner}, CostUnit: text, WorkUnit: text, Fuzzer: text, Command: []string{text}, Caveats: prose,
@@ -40,7 +41,7 @@ func Saying(text string) *view.Report {
 			ID: text, Title: text, Relation: text, Variant: text, Kind: view.Kind(text), Evidence: view.Evidence(text), Fails: true,
 			Story: prose, Costs: []view.NamedCost{{Name: text, Meaning: text}}, Stderr: text, Draft: text, Check: text,
 			Sides: []view.Side{side(3, " c"), side(1, ""), side(2, " b")}, Others: []view.Side{side(1, "")},
-			Commands: []view.Command{{Purpose: text, Words: []string{text}}}, Script: &view.Script{File: text, Text: text},
+			Commands: []view.Command{{Purpose: text, Words: []string{text}}}, Script: &script, Inputs: []view.Script{script},
 		}},
 	}
 }

@@ -75,6 +75,17 @@ func TestQueriesAreMarkedAgainstTheirCounterparts(t *testing.T) {
 	}
 }
 
+func TestAComparisonShowsEachWorkloadOnceWithItsDifference(t *testing.T) {
+	base, related := view.Side{Workload: "Base", Queries: []view.Query{{Text: "min(x)"}}}, view.Side{Workload: "Related", Queries: []view.Query{{Text: "max(x)"}}}
+	var got []string
+	for _, w := range (entry{Finding: &view.Finding{Sides: []view.Side{base, base, related, related}}}).Workloads() {
+		got = append(got, w.Name, marked(w.Queries[0].Text))
+	}
+	if want := []string{"Base", "min", "Related", "max"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func marked(pieces []diff.Piece) (text string) {
 	for _, p := range pieces {
 		if p.Changed {

@@ -1,6 +1,7 @@
 package webpage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/render"
@@ -20,34 +21,31 @@ type query struct {
 	Text, Requirements []diff.Piece
 }
 
-// Workloads returns the pair's two workloads marked against each other, or the
-// one that they share with q′ marked against q.
-func (e entry) Workloads() []workload {
-	switch pair, _ := e.Pair(); {
-	case len(pair) == 0:
-		return nil
-	case len(pair) == 1 || slices.Equal(pair[0].Queries, pair[1].Queries) && slices.Equal(pair[0].Facts, pair[1].Facts):
-		w := byRole(pair[len(pair)-1])
-		w.Name = ""
-		return []workload{w}
-	default:
-		return sideBySide(pair[0], pair[1])
+// Workloads returns each workload of the finding once. The last two are marked
+// against each other, and in any other q′ is marked against q.
+func (e entry) Workloads() (list []workload) {
+	var sides []view.Side
+	for i, side := range e.Sides {
+		if !slices.ContainsFunc(e.Sides[i+1:], func(later view.Side) bool { return shows(later, side) }) {
+			side.Name = cmp.Or(side.Workload, side.Name)
+			sides = append(sides, side)
+		}
 	}
-}
-
-// Context returns the workloads before the pair, unless the pair shows all of them.
-func (e entry) Context() (list []workload) {
-	pair, context := e.Pair()
-	for _, side := range context {
-		shown := func(s view.Side) bool {
-			n := len(side.Queries)
-			return slices.Equal(s.Queries, side.Queries) || len(s.Queries) == n+1 && s.Queries[n].Role == view.Added
-		}
-		if !slices.ContainsFunc(pair, shown) {
-			list = append(list, byRole(side))
-		}
+	if n := len(sides); n == 1 {
+		sides[0].Name = ""
+	} else if n > 1 {
+		list, sides = sideBySide(sides[n-2], sides[n-1]), sides[:n-2]
+	}
+	for _, side := range sides {
+		list = append(list, byRole(side))
 	}
 	return list
+}
+
+// shows is whether a's workload is b's, or b's with a query that it calls added.
+func shows(a, b view.Side) bool {
+	n := len(b.Queries)
+	return slices.Equal(a.Queries, b.Queries) && slices.Equal(a.Facts, b.Facts) || len(a.Queries) == n+1 && a.Queries[n].Role == view.Added
 }
 
 // Examples returns the finding's other shapes.
