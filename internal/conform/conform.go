@@ -51,6 +51,8 @@ type Trial struct {
 	trivial *pb.Workload
 	// sample holds a campaign's cases, of the features that the planner takes.
 	sample []answered
+	// fickle is set if a workload does not always get the same status.
+	fickle bool
 }
 
 // Advice is what a first campaign should be told.

@@ -34,20 +34,17 @@ func names[Named interface{ GetName() string }](all []Named) (names []string) {
 	return names
 }
 
-// gap is the share by which two costs differ. It is 1 if only one is a cost.
+// gap is the share by which two costs differ, if both replies have one.
 func gap(a, b *pb.Reply) float64 {
-	switch {
-	case a.GetStatus() != b.GetStatus():
-		return 1
-	case a.GetStatus() != pb.Status_STATUS_PLANNED || a.GetCost() == b.GetCost():
+	if a.GetStatus() != pb.Status_STATUS_PLANNED || b.GetStatus() != pb.Status_STATUS_PLANNED || a.GetCost() == b.GetCost() {
 		return 0
 	}
 	return math.Abs(a.GetCost()-b.GetCost()) / max(a.GetCost(), b.GetCost())
 }
 
-// same allows for the drift that has been seen, and then some.
+// same allows for the ways in which replies have been seen to vary, and then some.
 func (t *Trial) same(a, b *pb.Reply) bool {
-	return gap(a, b) <= max(t.RelativeTolerance, 3*t.advice.Drift)
+	return (t.fickle || a.GetStatus() == b.GetStatus()) && gap(a, b) <= max(t.RelativeTolerance, 3*t.advice.Drift)
 }
 
 // determinism plans the sample again, in the same process and in a new one.
@@ -65,7 +62,11 @@ func (t *Trial) determinism(ctx context.Context) error {
 				return err
 			}
 			t.advice.Drift = max(t.advice.Drift, gap(before.Reply, results[0].Reply))
+			t.fickle = t.fickle || before.Reply.GetStatus() != results[0].Reply.GetStatus()
 		}
+	}
+	if t.fickle {
+		t.say(Note, "determinism", "a workload does not always get the same status")
 	}
 	grade := map[bool]Grade{true: OK, false: Note}[t.advice.Drift <= t.RelativeTolerance]
 	t.say(grade, "determinism", "%d workloads planned again, and in a new process: costs moved by at most %.2g%%", len(t.sample), 100*t.advice.Drift)

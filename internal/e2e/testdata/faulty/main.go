@@ -19,6 +19,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/planner"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 	"github.com/planfuzz/planfuzz/sdk"
@@ -28,6 +29,7 @@ var (
 	fault      = flag.String("fault", "", "what goes wrong")
 	off        = flag.String("disable-rule", "", "a rule to switch off")
 	concurrent = flag.Bool("concurrent", false, "take concurrent calls")
+	plain      = flag.Bool("plain", false, "claim no query feature")
 	pids       = flag.String("pids", "", "a folder in which to name each process that it starts")
 	slowWhile  = flag.String("slow-while", "", "while this file exists, be slow, and count calls in the process's file")
 )
@@ -41,6 +43,9 @@ type faulty struct {
 func (f *faulty) Describe(ctx context.Context) (*pb.Description, error) {
 	d, err := f.inner.Describe(ctx)
 	d.Name, d.Concurrent = "faulty", *concurrent
+	if *plain {
+		d.LacksFeatures = lang.FeatureNames()
+	}
 	if *fault == "no-such-feature" {
 		d.LacksFeatures = []string{"teleport"}
 	}
