@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,15 +42,6 @@ func (s *Stats) Add(other Stats) {
 	s.Requests, s.CacheHits, s.Restarts = s.Requests+other.Requests, s.CacheHits+other.CacheHits, s.Restarts+other.Restarts
 	s.Incidents = append(s.Incidents, other.Incidents...)
 }
-
-const (
-	// An oracle lists many incidents, and keeps the standard error and the workloads
-	// of the first few. All count as restarts.
-	maxIncidents      = 500
-	detailedIncidents = 10
-	// strikesToBelieve is how many new processes in a row a doubtful failure must end.
-	strikesToBelieve = 5
-)
 
 // An Oracle is a planner that survives its own failures. It is safe for concurrent
 // use, which sends the planner concurrent calls.
@@ -159,13 +149,13 @@ func (o *Oracle) run(ctx context.Context, b batch, timeout time.Duration) ([]Res
 		return nil, nil
 	}
 	o.requests.Add(int64(b.len()))
-	results := make([]Result, 0, b.len())
+	var results []Result
 	var failure *Failure
 	o.mu.RLock()
 	first := o.current
 	// A lone task on a new process goes one by one, where a failure needs no retry.
 	if !first.dead.Load() && (b.len() > 1 || first.used.Load()) {
-		results, failure = o.attempt(ctx, first, b, results, b.len(), timeout)
+		results, failure = o.attempt(ctx, first, b, 0, b.len(), timeout)
 	}
 	o.mu.RUnlock()
 	if len(results) == b.len() {
@@ -176,91 +166,21 @@ func (o *Oracle) run(ctx context.Context, b batch, timeout time.Duration) ([]Res
 	return o.oneByOne(ctx, b, results, first, failure, timeout)
 }
 
-// attempt sends the tasks from the first without a result up to end.
-func (o *Oracle) attempt(ctx context.Context, l *life, b batch, results []Result, end int, timeout time.Duration) ([]Result, *Failure) {
+// attempt sends the tasks from one index up to another.
+func (o *Oracle) attempt(ctx context.Context, l *life, b batch, from, to int, timeout time.Duration) ([]Result, *Failure) {
 	l.used.Store(true)
-	replies, failure := call(ctx, l.link, b, len(results), end, timeout, nil)
+	replies, failure := call(ctx, l.link, b, from, to, timeout, nil)
 	if failure != nil {
 		l.abandoned.CompareAndSwap(false, ctx.Err() != nil)
 		l.dead.Store(true)
 	}
+	results := make([]Result, 0, to-from)
 	for _, reply := range replies {
 		if results = append(results, Result{Reply: reply}); reply.GetCached() {
 			o.cacheHits.Add(1)
 		}
 	}
 	return results, failure
-}
-
-// oneByOne finishes a batch. If failure is set, it is how the batch ended suspect.
-func (o *Oracle) oneByOne(ctx context.Context, b batch, results []Result, suspect *life, failure *Failure, timeout time.Duration) ([]Result, error) {
-	var suspects []*Incident
-	if failure != nil && ctx.Err() == nil {
-		suspects = append(suspects, o.suspect(suspect, failure, b, len(results), b.len()))
-	}
-	strikes := map[Kind]int{}
-	for next := len(results); next < b.len(); next = len(results) {
-		if err := o.revive(ctx); err != nil {
-			return nil, err
-		}
-		l := o.current
-		fresh := !l.used.Load()
-		if results, failure = o.attempt(ctx, l, b, results, next+1, timeout); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if failure != nil && fresh {
-			strikes[failure.Kind]++
-		}
-		switch {
-		case failure == nil:
-		case fresh && o.believes(failure, strikes[failure.Kind]):
-			results = append(results, Result{Failure: failure})
-			o.unexplained = slices.DeleteFunc(o.unexplained, func(i *Incident) bool { return i.Kind == failure.Kind && slices.Contains(suspects, i) })
-		default:
-			suspects = append(suspects, o.suspect(l, failure, b, next, next+1))
-			if strikes[lost] == strikesToBelieve {
-				results = append(results, Result{Reply: &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: "the connection was lost each time that this was sent"}})
-			}
-		}
-		if len(results) > next {
-			clear(strikes)
-		}
-	}
-	return results, nil
-}
-
-// believes reports whether to blame the task that has ended so many new processes.
-func (o *Oracle) believes(failure *Failure, strikes int) bool {
-	if failure.Kind != lost && strikes == strikesToBelieve {
-		o.believed[failure.Gist()] = true
-	}
-	return !failure.Doubtful || o.believed[failure.Gist()]
-}
-
-// suspect records a failure as an incident, until some task is blamed for it.
-func (o *Oracle) suspect(l *life, failure *Failure, b batch, from, to int) *Incident {
-	if l.incident == nil && !l.abandoned.Load() {
-		l.incident = o.record(failure)
-	}
-	if place := slices.Index(o.unexplained, l.incident); place >= 0 && place < detailedIncidents {
-		for i := from; i < to; i++ {
-			if w := b.base(i).GetWorkload(); !slices.Contains(l.incident.InFlight, w) {
-				l.incident.InFlight = append(l.incident.InFlight, w)
-			}
-		}
-	}
-	return l.incident
-}
-
-func (o *Oracle) record(failure *Failure) *Incident {
-	incident := &Incident{Failure: *failure}
-	if len(o.unexplained) >= detailedIncidents {
-		incident.Stderr = ""
-	}
-	if len(o.unexplained) < maxIncidents {
-		o.unexplained = append(o.unexplained, incident)
-	}
-	return incident
 }
 
 // revive begins a new life if the current one is over.

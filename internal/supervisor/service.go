@@ -123,13 +123,17 @@ func plannerOf(ctx context.Context) (link, error) {
 	return l, nil
 }
 
-// Describe starts the connection's planner.
-func (s *Service) Describe(ctx context.Context, _ *pb.DescribeRequest) (*pb.DescribeResponse, error) {
+// Describe is relayed too, so that it shows whether the planner is alive.
+func (s *Service) Describe(ctx context.Context, req *pb.DescribeRequest) (*pb.DescribeResponse, error) {
 	l, err := plannerOf(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.DescribeResponse{Description: l.rpc().description}, nil
+	response, err := l.rpc().client.Describe(ctx, req)
+	if err != nil {
+		return nil, relayError(l.broken(err))
+	}
+	return response, nil
 }
 
 // Plan relays a batch.
@@ -163,6 +167,10 @@ func (s *Service) relay(ctx context.Context, b batch, send func([]*pb.Reply) err
 	if failure == nil {
 		return nil
 	}
+	return relayError(failure)
+}
+
+func relayError(failure *Failure) error {
 	encoded, _ := json.Marshal(failure) // it holds only strings
 	relayed, err := status.New(codes.Aborted, fmt.Sprintf("%s: %s", failure.Kind, failure.Detail)).WithDetails(wrapperspb.Bytes(encoded))
 	if err != nil {
