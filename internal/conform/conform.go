@@ -15,7 +15,7 @@ import (
 
 	"github.com/planfuzz/planfuzz/internal/generate"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
-	"github.com/planfuzz/planfuzz/internal/workload"
+	"github.com/planfuzz/planfuzz/internal/trial"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
@@ -133,12 +133,9 @@ func (a answered) String() string {
 
 // task asks for w to be planned anew, with more options if that is not nil.
 func (t *Trial) task(w *pb.Workload, more *pb.Options) *pb.PlanTask {
-	options := proto.CloneOf(t.Options)
-	options.BypassCache = true
-	proto.Merge(options, more)
-	w = workload.Copy(w)
-	w.Sources = slices.DeleteFunc(slices.Clone(w.GetSources()), (*pb.Source).GetFixed)
-	return &pb.PlanTask{Workload: w, Options: options}
+	anew := &pb.Options{BypassCache: true}
+	proto.Merge(anew, more)
+	return trial.Court{Options: t.Options}.Task(w, anew)
 }
 
 func (t *Trial) plan(ctx context.Context, w *pb.Workload, more *pb.Options) (answered, error) {

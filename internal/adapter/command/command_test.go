@@ -59,7 +59,7 @@ func TestBadConfigs(t *testing.T) {
 		plain + `, "format_version": 2`:                                                    "this build reads 1",
 		plain + `, "workload_format": "xml"`:                                               "neither json nor asap",
 		plain + `, "plan": "nonesuch"`:                                                     "the plan expression `nonesuch` is not valid jq",
-		plain + `, "describe": {"title": "x"}`:                                              `unknown field "title"`,
+		plain + `, "describe": {"title": "x"}`:                                             `unknown field "title"`,
 		plain + `, "describe": {"searches": ["a"]}`:                                        "arguments.search go together",
 		plain + `, "describe": {"rules": [{"name": "a"}]}`:                                 "arguments.disable_rule go together",
 		plain + `, "describe": {"measures": true}`:                                         "need a plugin",

@@ -106,7 +106,7 @@ func (r reader) read(ctx context.Context, output []byte, explain bool) (*pb.Repl
 	optimal, _ := r.optimal.over(ctx, inputs) // what cannot be read is not proven
 	reply := &pb.Reply{Status: pb.Status_STATUS_PLANNED, Cost: cost, Optimal: len(optimal) == 1 && optimal[0] == true}
 	if explain {
-		reply.Reason = r.planText(ctx, inputs)
+		reply.Plan = &pb.Plan{Text: r.planText(ctx, inputs)}
 	}
 	return reply, nil
 }
