@@ -24,9 +24,7 @@ func main() {
 		}
 		return
 	}
-	// Each job has a process of its own. The engine starts goroutines for every
-	// operator, and on so little data, waking another thread costs more than they do.
-	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(400)
+	runtime.GOMAXPROCS(1)   // each job has a process of its own, so the jobs fill the cores
+	debug.SetGCPercent(400) // the heap is small, and nearly all garbage
 	sdk.Serve(newPlanner())
 }
