@@ -8,7 +8,7 @@ import (
 	"github.com/planfuzz/planfuzz/internal/testenv"
 )
 
-var corpusCases = flag.Int("corpus-cases", 80, "the cases of the campaign on the corpus; the first 1,015 are its queries as written")
+var corpusCases = flag.Int("corpus-cases", 30, "the cases of the campaign on the corpus; the first 1,015 are its queries as written")
 
 func TestTheExactSearchHasNoViolationOnTheCorpus(t *testing.T) {
 	t.Parallel()

@@ -239,7 +239,7 @@ func (vs *variables) expand(query string) (string, error) {
 	})
 }
 
-// tooLong is a value that is, so that each query that uses it is refused.
+// tooLong stands for a value past the limit, so that each query that uses it is refused.
 var tooLong = strings.Repeat(" ", parse.MaxQueryBytes+1)
 
 var errTooLong = fmt.Errorf("variables expand to more than the limit of %d bytes for a query, or %d MiB for a dashboard", parse.MaxQueryBytes, jsonfile.MaxBytes>>20)
