@@ -252,6 +252,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"w.yaml", "groups:\n  - rules: 5", "line 2: a group's rules must be a list"},
 		{"w.yaml", "a: &a [x, x, x, x, x, x, x, x]\n" + aliases(12), "aliases expand to more than the limit"},
 		{"w.yaml", "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 100) + "]", "aliases expand to more than the limit"},
+		{"w.yaml", strings.Repeat("1,", 5_000_001), "more values or lines than the limit"},
 		{"w.yaml", "a: &a [*a]", "nested more deeply than the limit"},
 		{"w.yaml", strings.Repeat("[", 100_000), "exceeded max depth"},
 		{"w.yaml", "queries:\n- text: x\n  interval: 5", `line 3: unknown field "interval"`},

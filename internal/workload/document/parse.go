@@ -22,6 +22,8 @@ const (
 	maxAliasedValues = 500_000
 )
 
+var errTooMany = fmt.Errorf("more values or lines than the limit of %d", maxValues)
+
 // A Parser reads one file, and those that it holds as strings, within one set of limits.
 type Parser struct{ values, aliasedValues, aliasedBytes int }
 
@@ -30,6 +32,10 @@ func (p *Parser) Parse(name string, text []byte) (documents []Value, err error) 
 	start := bytes.TrimSpace(text)
 	if len(start) == 0 {
 		return nil, nil
+	}
+	// A tree is many times the size of its text, so what it would come to is checked first.
+	if max(bytes.Count(text, []byte(",")), bytes.Count(start, []byte("\n"))) > maxValues {
+		return nil, errTooMany
 	}
 	// YAML has JSON's syntax, but for its comments and some escapes.
 	if strings.EqualFold(filepath.Ext(name), ".json") || bytes.HasPrefix(start, []byte("//")) || json.Valid(text) {
@@ -60,7 +66,7 @@ func (v Value) place(inner []Value) {
 func (p *Parser) count(depth int) error {
 	switch p.values++; {
 	case p.values > maxValues:
-		return fmt.Errorf("more values than the limit of %d", maxValues)
+		return errTooMany
 	case depth > jsonfile.MaxDepth:
 		return jsonfile.ErrTooDeep
 	}
