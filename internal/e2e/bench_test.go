@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,42 +15,105 @@ import (
 	"github.com/planfuzz/planfuzz/internal/testenv"
 )
 
-// BenchmarkCampaign times whole campaigns through the real plugin, from start to
-// exit, with shrinking and reports. Each iteration has a seed of its own.
-func BenchmarkCampaign(b *testing.B) {
-	for _, bench := range []struct{ name, flags string }{
-		{"default", ""},
-		{"five-cases", "--cases 5"},
-		{"long", "--cases 10000"},
-		{"promql", "--language promql"},
-		{"sql", "--language sql"},
-		{"exact-search", "--search memo-brute-force"},
-		{"one-rule-off", "--disable-rule roll-up"},
-		{"rule-files", "--cases 2000 --seed-workload"},
+// A call is the words of a command, for a size and a new folder that it may write to.
+type call func(b *testing.B, size int, out string) []string
+
+// BenchmarkCommands times everything that users call, from start to exit, at a usual
+// size and at ten times that. Campaigns include shrinking and reports.
+func BenchmarkCommands(b *testing.B) {
+	const cases = 500
+	oracle := filepath.Join(bin, "planner-oracle")
+	for _, bench := range []struct {
+		name string
+		size int
+		call call
+	}{
+		{"start-up", 5, running("run")},
+		{"default", 1000, running("run")},
+		{"promql", cases, running("run", "--language", "promql")},
+		{"sql", cases, running("run", "--language", "sql")},
+		{"memo-brute-force", cases, running("run", "--search", "memo-brute-force")},
+		{"exhaustive", cases / 50, running("run", "--search", "exhaustive")},
+		{"milp", cases / 10, running("run", "--search", "milp")},
+		{"one-rule-off", cases, running("run", "--disable-rule", "roll-up")},
+		{"many-violations", cases / 2, running("run", "--disable-rule", "share-equal")},
+		{"corpus", cases, func(b *testing.B, size int, out string) []string {
+			return running("run", "--seed-workload", testenv.Corpus(b))(b, size, out)
+		}},
+		{"compare", cases / 2, running("compare", "--a", oracle, "--b", oracle+" --disable-rule roll-up")},
+		{"replay", 10, replaying},
+		{"merge", 4, merging},
+		{"convert", 1000, func(b *testing.B, size int, _ string) []string {
+			return []string{"fuzzer", "convert", queryFile(b, size)}
+		}},
+		{"plan", 1000, func(b *testing.B, size int, _ string) []string {
+			return []string{"planner-oracle", "plan", "--workload", queryFile(b, size)}
+		}},
 	} {
-		b.Run(bench.name, func(b *testing.B) {
-			flags := strings.Fields(bench.flags)
-			if bench.name == "rule-files" {
-				flags = append(flags, testenv.RuleCorpus(b))
-			}
-			checks, peak := 0, 0
-			for seed := 1; b.Loop(); seed++ {
-				dir := filepath.Join(b.TempDir(), "out")
-				peak = max(peak, peakKilobytes(b, dir, append(flags, "--seed", strconv.Itoa(seed))))
-				checks += readRun(b, dir, "").Checks
-			}
-			b.ReportMetric(float64(checks)/b.Elapsed().Seconds(), "checks/s")
-			b.ReportMetric(float64(peak)/1024, "peak-MB")
-		})
+		for _, size := range []int{bench.size, 10 * bench.size} {
+			b.Run(fmt.Sprint(bench.name, "/", size), func(b *testing.B) { timeCall(b, bench.call, size) })
+		}
 	}
+}
+
+func timeCall(b *testing.B, c call, size int) {
+	out := filepath.Join(b.TempDir(), "out")
+	words, checks, peak := c(b, size, out), 0, 0
+	for b.Loop() {
+		peak = max(peak, peakKilobytes(b, exec.Command(filepath.Join(bin, words[0]), words[1:]...)))
+		b.StopTimer()
+		if slices.Contains(words, "--cases") {
+			checks += readRun(b, out, "").Checks
+		}
+		if err := os.RemoveAll(out); err != nil {
+			b.Fatal(err)
+		}
+		b.StartTimer()
+	}
+	if b.ReportMetric(float64(peak)/1024, "peak-MB"); checks > 0 {
+		b.ReportMetric(float64(checks)/b.Elapsed().Seconds(), "checks/s")
+	}
+}
+
+func running(flags ...string) call {
+	return func(_ *testing.B, size int, out string) []string {
+		return slices.Concat([]string{"fuzzer"}, flags, []string{"--cases", strconv.Itoa(size), "--seed", strconv.Itoa(size), "--out", out})
+	}
+}
+
+// replaying replays a campaign's findings, size times over.
+func replaying(b *testing.B, size int, _ string) []string {
+	found := campaign(b, "--disable-rule", "share-equal", "--cases", "20")
+	return append([]string{"fuzzer", "replay"}, slices.Repeat([]string{found.dir}, size)...)
+}
+
+// merging joins size shards, and writes their reports.
+func merging(b *testing.B, size int, out string) []string {
+	words := []string{"fuzzer", "merge", "--out", out}
+	for i := range size {
+		words = append(words, campaign(b, "--disable-rule", "roll-up", "--cases", strconv.Itoa(5*size), "--shard", fmt.Sprint(i, "/", size)).dir)
+	}
+	return words
+}
+
+// queryFile has four overlapping queries for each metric.
+func queryFile(b *testing.B, queries int) string {
+	var text strings.Builder
+	for i := range queries {
+		fmt.Fprintf(&text, "sum by (%s) (rate(m%d_total{env=\"prod\"}[%dm]))\n", []string{"job", "job, pod"}[i%2], i/4, 5+i%4/2*5)
+	}
+	path := filepath.Join(b.TempDir(), "queries.promql")
+	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
+		b.Fatal(err)
+	}
+	return path
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 
-// peakKilobytes runs a campaign, and returns the sum of each of its processes' peak
+// peakKilobytes runs a command, and returns the sum of each of its processes' peak
 // resident memory. It is zero where there is no /proc.
-func peakKilobytes(b *testing.B, dir string, flags []string) (total int) {
-	cmd := fuzzer(dir, flags...)
+func peakKilobytes(b *testing.B, cmd *exec.Cmd) (total int) {
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
@@ -57,7 +123,7 @@ func peakKilobytes(b *testing.B, dir string, flags []string) (total int) {
 	for wait := 5 * time.Millisecond; ; wait = min(2*wait, 100*time.Millisecond) {
 		select {
 		case err := <-done:
-			if err != nil {
+			if err != nil && (exitCode(err) != 1 || cmd.Args[1] != "replay") {
 				b.Fatal(err)
 			}
 			for _, peak := range peaks {

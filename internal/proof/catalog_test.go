@@ -152,17 +152,17 @@ func (r record) insert(table *pb.Source) string {
 // multiset returns a statement's rows in order, with equal numbers spelled alike.
 func (p *postgres) multiset(statement string) (rows []string) {
 	for _, cells := range p.exec(statement).Rows {
-		var row string
+		var row []string
 		for _, cell := range cells {
 			if n, err := strconv.ParseFloat(string(cell), 64); err == nil {
-				row += fmt.Sprintf(" %.9g", n+0)
+				row = append(row, fmt.Sprintf("%.9g", n))
 			} else if cell == nil {
-				row += " NULL"
+				row = append(row, "NULL")
 			} else {
-				row += fmt.Sprintf(" %q", cell)
+				row = append(row, strconv.Quote(string(cell)))
 			}
 		}
-		rows = append(rows, row)
+		rows = append(rows, strings.Join(row, " "))
 	}
 	slices.Sort(rows)
 	return rows
