@@ -77,6 +77,9 @@ func Run[Grammar any](ctx context.Context, env Env, name, description string, gr
 		kong.Vars{"version": name + " " + Version()},
 	)
 	if len(completion) > 0 && os.Getenv("COMP_LINE") != "" { // a shell is asking
+		if root := parser.Model.Node; root.DefaultCmd != nil { // its flags may come first
+			root.Flags = append(root.Flags, root.DefaultCmd.Flags...)
+		}
 		kongplete.Complete(parser, completion...)
 		return OK
 	}

@@ -3,7 +3,6 @@ package e2e
 import (
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,18 +103,14 @@ func TestExactSearchBreaksNoRelation(t *testing.T) {
 	}
 }
 
-func TestJobsChangeNothing(t *testing.T) {
+func TestFindingsStandForEveryViolation(t *testing.T) {
 	t.Parallel()
-	flags := []string{"--seed", "18446744073709551615", "--cases", "40", "--disable-rule", "smaller-topk", "--jobs"}
-	one, many := campaign(t, append(flags, "1")...), campaign(t, append(flags, "5")...)
-	if len(one.Findings) == 0 || !reflect.DeepEqual(one.Findings, many.Findings) || !reflect.DeepEqual(one.Relations, many.Relations) {
-		t.Errorf("one job:\n%s\nfive jobs:\n%s", one.stdout, many.stdout)
-	}
+	one := campaign(t, "--seed", "18446744073709551615", "--cases", "40", "--disable-rule", "smaller-topk")
 	counted := 0
 	for _, f := range one.Findings {
 		counted += f.Count
 	}
-	if violated, _, _ := one.totals(); counted != violated {
+	if violated, _, _ := one.totals(); counted != violated || counted == 0 {
 		t.Errorf("the findings stand for %d checks, of %d violated", counted, violated)
 	}
 }

@@ -25,10 +25,10 @@ type cause struct {
 // there the shapes are listed in one draft and do not each make their own.
 func (f *Finding) cause() cause {
 	switch estimated, _ := f.estimateCause(); {
-	case estimated != "":
-		return cause{variant: estimated}
 	case f.In() == trial.InScale || f.Culprit != Suspect{}:
 		return cause{id: string(f.Kind()), culprit: f.Culprit}
+	case estimated != "":
+		return cause{variant: estimated}
 	case f.Kind() == KindWrongResult && len(f.Check.Options.GetDisabledRules()) > 0:
 		return cause{id: string(KindWrongResult), variant: f.Check.Variant}
 	case f.Kind() != KindViolation:
@@ -50,6 +50,7 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 		}
 	}
 	nameCulprits(samples)
+	weigh(samples)
 	for _, f := range samples {
 		f.identify()
 	}
@@ -79,7 +80,7 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 // betterExampleFirst goes by the skeleton, so that other seeds choose the same example.
 func betterExampleFirst(a, b *Finding) int {
 	return cmp.Or(
-		rank(a.spare)-rank(b.spare), rank(a.In() == trial.InCost)-rank(b.In() == trial.InCost), clearerFirst(a, b),
+		rank(a.spare)-rank(b.spare), rank(a.In() == trial.InCost)-rank(b.In() == trial.InCost), b.weight-a.weight, clearerFirst(a, b),
 		cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(len(a.skeleton), len(b.skeleton)),
 		cmp.Compare(a.ID, b.ID), cmp.Compare(a.CaseNumber, b.CaseNumber),
 	)

@@ -1,11 +1,7 @@
 package finding
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -72,113 +68,6 @@ func (e Examiner) findIdentity(ctx context.Context, f *Finding) error {
 		}
 	}
 	return nil
-}
-
-// A Suspect is a rule or an operator of the planner.
-type Suspect struct {
-	Rule     string `json:"rule,omitempty"`
-	Operator string `json:"operator,omitempty"`
-}
-
-// findSuspects names the rules that the worse build does without, or else the
-// operators in which the plans differ.
-func (e Examiner) findSuspects(ctx context.Context, f *Finding) (err error) {
-	if f.In() == trial.InScale || f.Diagnosis == SearchMiss || f.Check.Estimated {
-		return nil
-	}
-	if f.Suspects, err = e.missedRules(ctx, f); len(f.Suspects) == 0 && f.In() == trial.InCost {
-		worse, better := f.Moved()
-		f.Suspects = changedOperators(worse.GetPlan(), better.GetPlan())
-	}
-	return err
-}
-
-// missedRules returns those without which the better build does as the worse does.
-func (e Examiner) missedRules(ctx context.Context, f *Finding) (suspects []Suspect, err error) {
-	contrast := f.Outcome.Contrast
-	worse, better := e.Ranked(contrast.Change)
-	w, options := contrast.Moved.Workload(f.Check), cmp.Or(contrast.Moved.Options(f.Check), &pb.Options{})
-	without := func(rules ...string) *pb.Options {
-		return &pb.Options{Search: options.GetSearch(), DisabledRules: append(rules, options.GetDisabledRules()...), ListRules: true}
-	}
-	dear, errWorse := worse.Plan(ctx, w, without())
-	cheap, errBetter := better.Plan(ctx, w, without())
-	if err := errors.Join(errWorse, errBetter); err != nil || contrast.Ratio <= 1 {
-		return nil, err
-	}
-	var each []*pb.Options
-	for _, rule := range cheap[0].Reply.GetUsedRules() {
-		if !slices.Contains(dear[0].Reply.GetUsedRules(), rule) {
-			each = append(each, without(rule))
-		}
-	}
-	results, err := better.Plan(ctx, w, each...)
-	for i, result := range results {
-		// Another change may lie on top of it, so most of the gap will do.
-		rise := trial.CostAcross(result.Reply) / cheap[0].Reply.GetCost()
-		if share := math.Log(rise) / math.Log(contrast.Ratio); rise == contrast.Ratio || math.Abs(share-1) < 0.25 {
-			suspects = append(suspects, Suspect{Rule: each[i].GetDisabledRules()[0]})
-		}
-	}
-	return suspects, err
-}
-
-// changedOperators returns those that only one plan has, or if there are none, the
-// one whose cost differs the most.
-func changedOperators(worse, better *pb.Plan) (suspects []Suspect) {
-	costs := func(plan *pb.Plan) map[string]float64 {
-		total := map[string]float64{}
-		for _, node := range plan.GetNodes() {
-			total[node.GetOperator()] += node.GetCost()
-		}
-		return total
-	}
-	dear, cheap := costs(worse), costs(better)
-	if len(dear) == 0 || len(cheap) == 0 {
-		return nil
-	}
-	both := maps.Clone(dear)
-	maps.Copy(both, cheap)
-	operators := slices.Sorted(maps.Keys(both))
-	for _, operator := range operators {
-		_, inDear := dear[operator]
-		if _, inCheap := cheap[operator]; inDear != inCheap {
-			suspects = append(suspects, Suspect{Operator: operator})
-		}
-	}
-	if suspects != nil {
-		return suspects
-	}
-	return []Suspect{{Operator: slices.MaxFunc(operators, func(a, b string) int { return cmp.Compare(dear[a]-cheap[a], dear[b]-cheap[b]) })}}
-}
-
-// nameCulprits explains the samples by few suspects: the commonest takes all that
-// have it, and so on with the rest.
-func nameCulprits(samples []*Finding) {
-	type charge struct {
-		change trial.Change
-		Suspect
-	}
-	for open := slices.Clone(samples); ; {
-		counts := map[charge]int{}
-		for _, f := range open {
-			for _, suspect := range f.Suspects {
-				counts[charge{f.Change(), suspect}]++
-			}
-		}
-		if len(counts) == 0 {
-			return
-		}
-		top := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b charge) int {
-			return cmp.Or(counts[b]-counts[a], cmp.Compare(a.change, b.change), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Operator, b.Operator))
-		})
-		open = slices.DeleteFunc(open, func(f *Finding) bool {
-			if f.Change() == top.change && slices.Contains(f.Suspects, top.Suspect) {
-				f.Culprit = top.Suspect
-			}
-			return f.Culprit != Suspect{}
-		})
-	}
 }
 
 // identifyByCause gives a difference whose cause is known an id that does not depend

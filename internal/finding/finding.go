@@ -89,6 +89,8 @@ type Finding struct {
 	skeleton string
 	// spare is set if one campaign would not have sampled it, but a shard did.
 	spare bool
+	// weight ranks the examples of one rule.
+	weight int
 }
 
 // IDs lists every id by which another campaign may report the same cause.

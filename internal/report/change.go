@@ -16,13 +16,17 @@ func (r *Report) describeChange(v *view.Finding, f *finding.Finding) {
 	worse, better := trial.Ranked(f.Change(), "A", "B")
 	v.Change, v.VerdictChanged = view.Change(f.Change()), f.In() == trial.InVerdict && f.Outcome.Failure == nil
 	if f.In() == trial.InVerdict {
-		v.Title = map[trial.Change]string{trial.Regression: "New in B: ", trial.Improvement: "Fixed in B: "}[f.Change()] + miss(f)
+		v.Title = joinSome(map[trial.Change]string{trial.Regression: "New in B", trial.Improvement: "Fixed in B"}[f.Change()], ruleOnB(f)) + ": " + miss(f)
 		v.Story = append([]view.Prose{view.Say(fmt.Sprintf("This check fails on build %s, and not on %s. What follows is about %[1]s.", worse, better))}, r.story(f)...)
 	} else {
 		v.Title, v.Story = r.costTitle(f), []view.Prose{append(r.costClaim(f), r.diagnosis(f)...)}
 	}
 	if rule := f.Culprit.Rule; rule != "" {
-		v.Story = append(v.Story, view.Say(better+"'s plan relies on the rule {}. With that switched off, "+better+" does as "+worse+" does.", view.Code.Of(rule)))
+		has, lacks := better, worse
+		if f.Culprit.Harms {
+			has, lacks = lacks, has
+		}
+		v.Story = append(v.Story, view.Say(fmt.Sprintf("The rule {} makes the difference: with it switched off, %s does as %s does.", has, lacks), view.Code.Of(rule)))
 	}
 	a, b := trial.ByBuild(f.Change(), f.Outcome, trial.Outcome{Replies: contrast.Better})
 	for build, o := range []trial.Outcome{a, b} {
@@ -55,7 +59,19 @@ func on(build string, side view.Side) view.Side {
 }
 
 // plainName is what a title may quote of a planner's words: titles are not escaped.
-var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9 -]{0,40}$`)
+var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*([ _-][A-Za-z0-9]+){0,8}$`)
+
+// ruleOnB says what B does about the rule that makes a difference, or is "".
+func ruleOnB(f *finding.Finding) string {
+	switch rule := f.Culprit.Rule; {
+	case !plainName.MatchString(rule):
+		return ""
+	case f.Culprit.Harms == (f.Change() == trial.Regression):
+		return "with the rule " + rule
+	default:
+		return "without the rule " + rule
+	}
+}
 
 func (r *Report) costTitle(f *finding.Finding) string {
 	regressed := f.Change() == trial.Regression
@@ -69,8 +85,8 @@ func (r *Report) costTitle(f *finding.Finding) string {
 	switch {
 	case f.Diagnosis == finding.SearchMiss:
 		return title + " by the luck of its search"
-	case plainName.MatchString(f.Culprit.Rule):
-		return title + map[bool]string{true: " without", false: " with"}[regressed] + " the rule " + f.Culprit.Rule
+	case ruleOnB(f) != "":
+		return title + " " + ruleOnB(f)
 	case plainName.MatchString(f.Culprit.Operator):
 		return title + " where the plans differ in " + f.Culprit.Operator
 	}

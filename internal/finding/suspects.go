@@ -1,0 +1,166 @@
+package finding
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/planfuzz/planfuzz/internal/trial"
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
+
+// A Suspect is a rule or an operator that may account for a difference between two builds.
+type Suspect struct {
+	Rule string `json:"rule,omitzero"`
+	// Harms is set if it is the worse build that has the rule.
+	Harms    bool   `json:"harms,omitzero"`
+	Operator string `json:"operator,omitzero"`
+}
+
+// findSuspects names the rules that make the difference, or else the operators in
+// which the plans differ.
+func (e Examiner) findSuspects(ctx context.Context, f *Finding) (err error) {
+	if f.In() == trial.InScale || f.Diagnosis == SearchMiss || f.Outcome.Contrast.Ratio <= 1 {
+		return nil
+	}
+	if f.Suspects, err = e.decidingRules(ctx, f); len(f.Suspects) == 0 && f.In() == trial.InCost {
+		worse, better := f.Moved()
+		f.Suspects = changedOperators(worse.GetPlan(), better.GetPlan())
+	}
+	return err
+}
+
+// A testimony is what one build makes of the workload that two differ on.
+type testimony struct {
+	trial.Court
+	cost float64
+	// rules are those that its plan relies on, and those that only this build has.
+	rules []string
+}
+
+// decidingRules returns the rules without which one build does as the other does.
+func (e Examiner) decidingRules(ctx context.Context, f *Finding) (suspects []Suspect, err error) {
+	contrast := f.Outcome.Contrast
+	w, options := contrast.Moved.Workload(f.Check), contrast.Moved.Options(f.Check)
+	without := func(rules ...string) *pb.Options {
+		return &pb.Options{Search: options.GetSearch(), DisabledRules: append(rules, options.GetDisabledRules()...), ListRules: true}
+	}
+	worse, better := e.Ranked(contrast.Change)
+	dear, errWorse := testify(ctx, worse, w, without())
+	cheap, errBetter := testify(ctx, better, w, without())
+	if err := errors.Join(errWorse, errBetter); err != nil {
+		return nil, err
+	}
+	for i, pair := range [][2]testimony{{cheap, dear}, {dear, cheap}} {
+		own, other, harms := pair[0], pair[1], i == 1
+		rules := slices.DeleteFunc(slices.Clone(own.rules), func(rule string) bool { return slices.Contains(other.rules, rule) })
+		var each []*pb.Options
+		for _, rule := range rules {
+			each = append(each, without(rule))
+		}
+		results, err := own.Plan(ctx, w, each...)
+		if err != nil {
+			return nil, err
+		}
+		for n, result := range results {
+			ratio := trial.CostAcross(result.Reply) / own.cost
+			if harms {
+				ratio = 1 / ratio
+			}
+			// Another change may lie on top of it, so most of the gap will do.
+			if ratio == contrast.Ratio || math.Abs(math.Log(ratio)/math.Log(contrast.Ratio)-1) < 0.25 {
+				suspects = append(suspects, Suspect{Rule: rules[n], Harms: harms})
+			}
+		}
+	}
+	return suspects, nil
+}
+
+func testify(ctx context.Context, build trial.Court, w *pb.Workload, options *pb.Options) (testimony, error) {
+	results, err := build.Plan(ctx, w, options)
+	if err != nil {
+		return testimony{}, err
+	}
+	t := testimony{build, trial.CostAcross(results[0].Reply), results[0].Reply.GetUsedRules()}
+	for _, rule := range build.Oracle.Description().GetRules() {
+		isShared := slices.ContainsFunc(build.Description().GetRules(), func(r *pb.Rule) bool { return r.GetName() == rule.GetName() })
+		if !isShared && !slices.Contains(t.rules, rule.GetName()) {
+			t.rules = append(t.rules, rule.GetName())
+		}
+	}
+	return t, nil
+}
+
+// changedOperators returns those that only one plan has, or if there are none, the
+// one whose cost differs the most.
+func changedOperators(worse, better *pb.Plan) (suspects []Suspect) {
+	costs := func(plan *pb.Plan) map[string]float64 {
+		total := map[string]float64{}
+		for _, node := range plan.GetNodes() {
+			total[node.GetOperator()] += node.GetCost()
+		}
+		return total
+	}
+	dear, cheap := costs(worse), costs(better)
+	if len(dear) == 0 || len(cheap) == 0 {
+		return nil
+	}
+	both := maps.Clone(dear)
+	maps.Copy(both, cheap)
+	operators := slices.Sorted(maps.Keys(both))
+	for _, operator := range operators {
+		_, inDear := dear[operator]
+		if _, inCheap := cheap[operator]; inDear != inCheap {
+			suspects = append(suspects, Suspect{Operator: operator})
+		}
+	}
+	if suspects != nil {
+		return suspects
+	}
+	return []Suspect{{Operator: slices.MaxFunc(operators, func(a, b string) int { return cmp.Compare(dear[a]-cheap[a], dear[b]-cheap[b]) })}}
+}
+
+// nameCulprits explains the samples by few suspects: the commonest takes all that
+// have it, and so on with the rest.
+func nameCulprits(samples []*Finding) {
+	type charge struct {
+		change trial.Change
+		Suspect
+	}
+	for open := slices.Clone(samples); ; {
+		counts := map[charge]int{}
+		for _, f := range open {
+			for _, suspect := range f.Suspects {
+				counts[charge{f.Change(), suspect}]++
+			}
+		}
+		if len(counts) == 0 {
+			return
+		}
+		top := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b charge) int {
+			return cmp.Or(counts[b]-counts[a], cmp.Compare(a.change, b.change), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Operator, b.Operator), rank(a.Harms)-rank(b.Harms))
+		})
+		open = slices.DeleteFunc(open, func(f *Finding) bool {
+			if f.Change() == top.change && slices.Contains(f.Suspects, top.Suspect) {
+				f.Culprit = top.Suspect
+			}
+			return f.Culprit != Suspect{}
+		})
+	}
+}
+
+// weigh has a rule's draft lead with the kind of check whose verdict it changes the
+// most often. The others are side effects.
+func weigh(samples []*Finding) {
+	for _, f := range samples {
+		for _, other := range samples {
+			alike := other.Culprit == f.Culprit && other.Change() == f.Change() && other.Check.Relation == f.Check.Relation && other.Check.Variant == f.Check.Variant
+			if alike && f.Culprit.Rule != "" && f.In() == trial.InVerdict {
+				f.weight += other.Count
+			}
+		}
+	}
+}
