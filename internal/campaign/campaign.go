@@ -136,11 +136,11 @@ func (c *Campaign) runJobs(ctx context.Context, first Oracles, work *queue) erro
 	return group.Wait()
 }
 
-// Saving takes no more than a twentieth of the time, within these bounds on the pause.
+// Saving takes no more than a hundredth of the time, within these bounds on the pause.
 const (
 	minPause   = 250 * time.Millisecond
 	maxPause   = 10 * time.Second
-	pauseShare = 20
+	pauseShare = 100
 )
 
 func (c *Campaign) saveOften(ctx context.Context, work *queue) error {

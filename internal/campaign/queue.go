@@ -49,7 +49,7 @@ type queue struct {
 }
 
 func newQueue(c *Campaign, from *State) *queue {
-	q := &queue{campaign: c, next: from.Cases, end: math.MaxInt, waiting: map[int]*batch{}, samples: from.Buckets.Samples(false), state: from.clone()}
+	q := &queue{campaign: c, next: from.Cases, end: math.MaxInt, waiting: map[int]*batch{}, samples: from.Buckets.Unexamined(), state: from.clone()}
 	if c.Cases > 0 {
 		q.end = c.Shard.Share(c.Cases)
 	}

@@ -127,11 +127,11 @@ func (b *Buckets) Settle(sample *Sample, examined Finding) {
 	samples[slices.Index(samples, sample)] = &Sample{Finding: examined, Examined: true, signature: sample.signature}
 }
 
-// Samples returns those that have been examined, or those that have not.
-func (b *Buckets) Samples(examined bool) (samples []*Sample) {
+// Unexamined returns the samples that are still to be examined.
+func (b *Buckets) Unexamined() (samples []*Sample) {
 	for _, bucket := range b.inOrder {
 		for _, sample := range bucket.Samples {
-			if sample.Examined == examined {
+			if !sample.Examined {
 				samples = append(samples, sample)
 			}
 		}

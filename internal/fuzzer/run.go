@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/planfuzz/planfuzz/internal/campaign"
@@ -112,19 +113,23 @@ func (c *campaignFlags) prepare(ctx context.Context, env cli.Env, s *setup) erro
 	return nil
 }
 
-// saver writes the journal each time, and on the way the findings so far.
+// saver writes the journal each time, and on the way the reports, if they would
+// name other findings than they do.
 func saver(w report.Writer, j journal.Journal) func(*campaign.State, bool) error {
-	reported := 0
+	var reported []string
 	return func(state *campaign.State, last bool) error {
 		j.State = state
 		if err := writeJournal(w.Folder, &j); err != nil || last {
 			return err
 		}
-		examined := len(state.Buckets.Samples(true))
-		if examined == reported {
+		var ids []string
+		for _, f := range state.Buckets.Classify(false) {
+			ids = append(ids, f.ID)
+		}
+		if slices.Sort(ids); slices.Equal(ids, reported) {
 			return nil
 		}
-		reported = examined
+		reported = ids
 		return w.Report(&j, false).Write()
 	}
 }
