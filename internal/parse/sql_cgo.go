@@ -4,7 +4,7 @@ package parse
 
 import pg "github.com/pganalyze/pg_query_go/v6"
 
-func parseSQL(text string) (*pg.ParseResult, error) { return pg.Parse(text) }
+func parseToJSON(text string) (string, error) { return pg.ParseToJSON(text) }
 
 func scanSQL(text string) (*pg.ScanResult, error) { return pg.Scan(text) }
 

@@ -9,7 +9,7 @@ import (
 
 // Without a C compiler the same parser runs as WebAssembly, which is slower.
 
-func parseSQL(text string) (*pg.ParseResult, error) { return wasm.Parse(text) }
+func parseToJSON(text string) (string, error) { return wasm.ParseToJSON(text) }
 
 func scanSQL(text string) (*pg.ScanResult, error) { return wasm.Scan(text) }
 
