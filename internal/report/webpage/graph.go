@@ -138,7 +138,7 @@ func wrap(class, text string, columns, most int) (lines []caption) {
 
 // breakAt prefers a space, then punctuation, unless that leaves most of a line empty.
 func breakAt(text []rune, columns int) int {
-	for _, marks := range []string{" ", "({[,._"} {
+	for _, marks := range []string{" ", "({[._"} {
 		for i := columns; i > columns/3; i-- {
 			if strings.ContainsRune(marks, text[i]) {
 				return i
