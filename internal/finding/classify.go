@@ -74,7 +74,7 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 		f.identifyByCause()
 	}
 	slices.SortFunc(findings, func(a, b *Finding) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.ID, b.ID)) })
-	return findings
+	return gatherRare(findings)
 }
 
 // betterExampleFirst goes by the skeleton, so that other seeds choose the same example.

@@ -43,33 +43,6 @@ func (v *Violation) differsLike(other *Violation) bool {
 	return other.Change() == v.Change() && other.In() == v.In() && (v.In() != trial.InCost || other.contrastWidth() >= v.contrastWidth())
 }
 
-// findIdentity moves a difference between estimates to an identity whose verdict it
-// changes. That says what one build knows and the other does not.
-func (e Examiner) findIdentity(ctx context.Context, f *Finding) error {
-	if f.In() != trial.InCost || !f.Minimal || f.Outcome.Evidence != relation.Likely {
-		return nil
-	}
-	var checks []*relation.Check
-	for _, r := range e.Relations {
-		checks = append(checks, relation.Recipe{Relation: r, Choice: f.Choice}.DeriveAll(f.Case.Parsed, e.Description())...)
-	}
-	checks = slices.DeleteFunc(checks, func(c *relation.Check) bool { return c.Identity.From == "" })
-	outcomes, err := e.Try(ctx, nil, checks)
-	if err != nil {
-		return err
-	}
-	change := f.Change()
-	for i, o := range outcomes {
-		if _, o = e.Fault(checks[i], o); o.Contrast == nil || o.Failure != nil {
-			continue
-		}
-		if c := o.Contrast; c.In == trial.InVerdict && c.Change == change && c.Moved == trial.Base && f.In() == trial.InCost {
-			f.Relation, f.Check, f.Outcome = checks[i].Relation, checks[i], o
-		}
-	}
-	return nil
-}
-
 // identifyByCause gives a difference whose cause is known an id that does not depend
 // on its example.
 func (f *Finding) identifyByCause() {

@@ -46,7 +46,10 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 	case KindViolation:
 		steps = []func(context.Context, *Finding) error{e.shrink, e.simplifyRelation, e.diagnose, e.blameRule, e.explain, e.confirm}
 		if f.Change() != "" {
-			steps = []func(context.Context, *Finding) error{e.shrink, e.findIdentity, e.simplifyRelation, e.diagnose, e.explain, e.findSuspects, e.confirmChange}
+			steps = []func(context.Context, *Finding) error{e.shrink, e.simplifyRelation, e.diagnose, e.explain, e.findSuspects, e.confirmChange}
+		}
+		if f.betweenEstimates() {
+			steps[0] = e.shrinkEstimate
 		}
 	case KindWrongResult:
 		steps = []func(context.Context, *Finding) error{e.shrink, e.blameRule, e.explain}

@@ -85,6 +85,8 @@ type Finding struct {
 	Culprit  Suspect
 	// Others are the smallest examples of other shapes that it stands for.
 	Others []*Finding
+	// Gathers, if set, is how many rare causes it stands for. Others starts with them.
+	Gathers int
 
 	skeleton string
 	// spare is set if one campaign would not have sampled it, but a shard did.

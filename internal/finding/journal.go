@@ -94,13 +94,17 @@ func replyFields(r *relation.Replies) map[string]**pb.Reply {
 	return map[string]**pb.Reply{"base": &r.Base, "apart": &r.Apart, "related": &r.Related, "alone": &r.Alone, "witness": &r.Witness, "measured": &r.Measured}
 }
 
-func enterReplies(r relation.Replies) repliesEntry {
+// enterReplies keeps at most one setup of a script, which is long. A draft needs no more.
+func enterReplies(r relation.Replies, withSetup bool) repliesEntry {
 	entry := repliesEntry{}
 	for name, field := range replyFields(&r) {
 		if reply := proto.CloneOf(*field); reply != nil {
 			reply.Answers = nil
 			for _, side := range reply.GetMeasurements() {
 				side.Answers = nil
+			}
+			if script := reply.GetScript(); script != nil && (name != "base" || !withSetup) {
+				script.Setup, script.Teardown = "", ""
 			}
 			entry[name] = jsonfile.Of(reply)
 		}
@@ -117,11 +121,11 @@ func (e repliesEntry) replies() (r relation.Replies) {
 
 func enterOutcome(o trial.Outcome, check *relation.Check) outcomeEntry {
 	e := outcomeEntry{
-		Wrong: o.Wrong, Excess: jsonfile.Float(o.Excess), Evidence: o.Evidence, Replies: enterReplies(o.Replies),
+		Wrong: o.Wrong, Excess: jsonfile.Float(o.Excess), Evidence: o.Evidence, Replies: enterReplies(o.Replies, true),
 		Failure: o.Failure, Blamed: storable(o.Blamed), BlamesRelated: o.Blamed != nil && o.Blamed == check.Related,
 	}
 	if c := o.Contrast; c != nil {
-		e.Change, e.In, e.Better, e.Moved, e.Ratio = c.Change, c.In, enterReplies(c.Better), c.Moved, jsonfile.Float(c.Ratio)
+		e.Change, e.In, e.Better, e.Moved, e.Ratio = c.Change, c.In, enterReplies(c.Better, false), c.Moved, jsonfile.Float(c.Ratio)
 	}
 	return e
 }

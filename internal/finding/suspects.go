@@ -155,12 +155,18 @@ func nameCulprits(samples []*Finding) {
 // weigh has a rule's draft lead with the kind of check whose verdict it changes the
 // most often. The others are side effects.
 func weigh(samples []*Finding) {
+	type kind struct {
+		Suspect
+		change            trial.Change
+		relation, variant string
+	}
+	kindOf := func(f *Finding) kind { return kind{f.Culprit, f.Change(), f.Relation.Name, f.Check.Variant} }
+	samples = slices.DeleteFunc(slices.Clone(samples), func(f *Finding) bool { return f.Culprit.Rule == "" || f.In() != trial.InVerdict })
+	counts := map[kind]int{}
 	for _, f := range samples {
-		for _, other := range samples {
-			alike := other.Culprit == f.Culprit && other.Change() == f.Change() && other.Check.Relation == f.Check.Relation && other.Check.Variant == f.Check.Variant
-			if alike && f.Culprit.Rule != "" && f.In() == trial.InVerdict {
-				f.weight += other.Count
-			}
-		}
+		counts[kindOf(f)] += f.Count
+	}
+	for _, f := range samples {
+		f.weight = counts[kindOf(f)]
 	}
 }

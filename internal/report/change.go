@@ -28,6 +28,10 @@ func (r *Report) describeChange(v *view.Finding, f *finding.Finding) {
 		}
 		v.Story = append(v.Story, view.Say(fmt.Sprintf("The rule {} makes the difference: with it switched off, %s does as %s does.", has, lacks), view.Code.Of(rule)))
 	}
+	if f.Gathers > 0 {
+		v.Title = fmt.Sprintf("%s in %d rarer ways", directions[f.Change()], f.Gathers)
+		v.Story = append([]view.Prose{view.Say("These differences may each have a cause of their own. One is shown in full, and all are among the other examples.")}, v.Story...)
+	}
 	a, b := trial.ByBuild(f.Change(), f.Outcome, trial.Outcome{Replies: contrast.Better})
 	for build, o := range []trial.Outcome{a, b} {
 		for _, cost := range Costs(f.Check, o) {
@@ -51,7 +55,10 @@ func (r *Report) describeChange(v *view.Finding, f *finding.Finding) {
 	}
 }
 
-var buildNames = []string{"A", "B"}
+var (
+	buildNames = []string{"A", "B"}
+	directions = map[trial.Change]string{trial.Regression: "B is dearer", trial.Improvement: "B is cheaper"}
+)
 
 func on(build string, side view.Side) view.Side {
 	side.Name += ", on " + build
@@ -74,13 +81,12 @@ func ruleOnB(f *finding.Finding) string {
 }
 
 func (r *Report) costTitle(f *finding.Finding) string {
-	regressed := f.Change() == trial.Regression
-	title := map[bool]string{true: "B is dearer", false: "B is cheaper"}[regressed]
+	title := directions[f.Change()]
 	switch {
 	case f.In() == trial.InScale:
 		return title + " throughout: its costs are " + factor(r.Scale.Factor) + " times A's"
 	case math.IsInf(f.Outcome.Excess, 1):
-		title = map[bool]string{true: "B loses a plan", false: "B gains a plan"}[regressed]
+		title = map[trial.Change]string{trial.Regression: "B loses a plan", trial.Improvement: "B gains a plan"}[f.Change()]
 	}
 	switch {
 	case f.Diagnosis == finding.SearchMiss:

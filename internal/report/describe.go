@@ -13,6 +13,9 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
+// othersShown bounds the other examples of one cause. The summary has all their ids.
+const othersShown = 20
+
 // describe is the one account of a finding, from which every format is rendered.
 func (r *Report) describe(f *finding.Finding) view.Finding {
 	v := view.Finding{
@@ -33,7 +36,7 @@ func (r *Report) describe(f *finding.Finding) view.Finding {
 	if failure := f.ExplainFailure; failure != nil {
 		v.Story = append(v.Story, view.Say("Asked for its plans, the planner failed too ("+string(failure.Kind)+"): {}.", view.Code.Of(failure.Detail)))
 	}
-	for _, other := range f.Others {
+	for _, other := range f.Others[:min(len(f.Others), max(othersShown, f.Gathers))] {
 		v.Others = append(v.Others, r.workloadSide(r.otherName(other), cmp.Or(other.Check.Related, other.Check.Base)))
 	}
 	return v

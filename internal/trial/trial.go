@@ -3,7 +3,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -57,7 +56,12 @@ type Outcome struct {
 func (o Outcome) Fails() bool { return o.Verdict == relation.Violated || o.Verdict == relation.Crashed }
 
 // Description is what may be asked of the planner.
-func (c Court) Description() *pb.Description { return cmp.Or(c.Planner, c.Oracle.Description()) }
+func (c Court) Description() *pb.Description {
+	if c.Planner != nil {
+		return c.Planner
+	}
+	return c.Oracle.Description()
+}
 
 // Searching returns c with another search.
 func (c Court) Searching(search string) Court {
