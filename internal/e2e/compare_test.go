@@ -185,12 +185,12 @@ func TestAChangeOfScaleIsOneFinding(t *testing.T) {
 	r.replays(t, 0, whole())
 
 	// In another unit it is none, and hides nothing.
-	kilo := repriced(t, "all=1024 UNIT=kilo")
-	r = compared(t, 1, whole(), kilo+" --disable-rule filter", flags...)
+	quarters := repriced(t, "all=4 UNIT=quarter")
+	r = compared(t, 1, whole(), quarters+" --disable-rule filter", flags...)
 	if len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Title, "filter") || !strings.Contains(r.stdout, "units of cost differ") {
 		t.Error(r.stdout)
 	}
-	r.replays(t, 0, kilo)
+	r.replays(t, 0, quarters)
 
 	// With no one factor between the units, only verdicts can be compared.
 	r = compared(t, 0, whole(), repriced(t, "perByteScanned=3 UNIT=other"), flags...)

@@ -32,7 +32,7 @@ func (r *Report) Text() string {
 	findings, next := r.View.Findings, r.command(r.Parts[len(r.Parts)-1].Seed+1)
 	fmt.Fprintf(&b, "%s; see %s\n", r.findingCounts(), render.Line(r.Folder.path("report.html")))
 	for _, f := range findings[:min(len(findings), findingsPrinted)] {
-		fmt.Fprintf(&b, "  %s  %s (%s, %s)\n", f.ID, f.Title, labels(&f), view.Count(f.Count, "check", "checks"))
+		fmt.Fprintf(&b, "  %s  %s (%s, %s)\n", f.ID, render.Line(f.Title), labels(&f), view.Count(f.Count, "check", "checks"))
 	}
 	if len(findings) > 0 {
 		next = findings[0].Commands[0].Words
