@@ -3,6 +3,7 @@ package finding
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -70,7 +71,7 @@ func clearerFirst(a, b *Finding) int {
 		faster, _ := relation.Saves(f.Outcome.Replies)
 		sides := f.Outcome.Replies.Measured.GetMeasurements()
 		timed := faster && max(sides[0].GetSeconds(), sides[1].GetSeconds()) > clearSeconds
-		return []int{rank(f.Confirmed), rank(typical), rank(timed), min(f.gap().width, len(gapRatios)-1)}
+		return []int{rank(f.Confirmed), rank(typical), rank(!math.IsInf(f.Ratio(), 1)), rank(timed), min(f.gap().width, len(gapRatios)-1)}
 	}
 	return slices.Compare(clarity(b), clarity(a))
 }

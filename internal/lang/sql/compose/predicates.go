@@ -42,19 +42,25 @@ func (c *composer) comparison(col column) *tree.Expr {
 	at := c.r.IntN(len(values))
 	value := func(i int) *tree.Expr { return tree.Const(tree.Literal(values[min(i, len(values)-1)], isNumber(col))) }
 	some := func() *tree.Expr { return value(c.r.IntN(len(values))) }
-	switch equal := func(left, right *tree.Expr) *tree.Expr { return tree.New(tree.Infix, "=", left, right) }; {
+	several := func(term func(*tree.Expr) *tree.Expr) (terms []*tree.Expr) {
+		for _, i := range c.r.Perm(len(values))[:min(len(values), 2+c.r.IntN(2))] {
+			terms = append(terms, term(value(i)))
+		}
+		return terms
+	}
+	switch equal := func(other *tree.Expr) *tree.Expr { return tree.New(tree.Infix, "=", col.Expr, other) }; {
 	case c.roll(lang.NullTests, 0.03):
-		return equal(tree.New(tree.Call, "coalesce", col.Expr, some()), some())
+		return tree.New(tree.Infix, "=", tree.New(tree.Call, "coalesce", col.Expr, some()), some())
 	case c.roll(lang.NullTests, 0.02):
 		return tree.New(tree.Infix, tree.NotDistinct, col.Expr, some())
 	case c.roll(lang.ListFilter, 0.08):
-		return tree.New(tree.InList, "", []*tree.Expr{col.Expr, some(), some(), some()}[:3+c.r.IntN(2)]...)
+		return tree.New(tree.InList, "", append([]*tree.Expr{col.Expr}, several((*tree.Expr).Value)...)...)
 	case c.roll(lang.ListFilter, 0.1):
-		return tree.Joined(tree.Or, []*tree.Expr{equal(col.Expr, some()), equal(col.Expr, some()), equal(col.Expr, some())}[:2+c.r.IntN(2)]...)
+		return tree.Joined(tree.Or, several(equal)...)
 	case c.roll(lang.NotEqualFilter, 0.04):
 		return tree.New(tree.Infix, "<>", col.Expr, some())
 	case c.roll(lang.EqualFilter, 0.5):
-		return equal(col.Expr, some())
+		return equal(some())
 	case c.chance(0.25):
 		return tree.New(tree.Between, "", col.Expr, value(at), value(at+1+c.r.IntN(3)))
 	}

@@ -188,6 +188,9 @@ func smallerExprs(e *Expr) (smaller []*Expr) {
 		droppable := len(e.Args) > 2 && (e.Kind == And || e.Kind == Or || e.Kind == InList && i > 0) || e.Kind == Window || e.Kind == GroupingSets
 		add(droppable, func(e *Expr) { e.Args = Without(e.Args, arg) })
 	}
+	if e.Kind == InList && len(e.Args) == 2 {
+		smaller = append(smaller, New(Infix, "=", e.Args...))
+	}
 	if e.Kind == As {
 		smaller = append(smaller, e.Value())
 	}
