@@ -80,7 +80,7 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 // betterExampleFirst goes by the skeleton, so that other seeds choose the same example.
 func betterExampleFirst(a, b *Finding) int {
 	return cmp.Or(
-		rank(a.spare)-rank(b.spare), rank(a.In() == trial.InCost)-rank(b.In() == trial.InCost), b.weight-a.weight, clearerFirst(a, b),
+		rank(a.spare)-rank(b.spare), rank(b.tellsCause())-rank(a.tellsCause()), b.weight-a.weight, clearerFirst(a, b),
 		cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(len(a.skeleton), len(b.skeleton)),
 		cmp.Compare(a.ID, b.ID), cmp.Compare(a.CaseNumber, b.CaseNumber),
 	)

@@ -56,25 +56,39 @@ func (f *Finding) identifyByCause() {
 	}
 }
 
-// confirmChange executes, on each build, the workload that they differ on.
+// tellsCause prefers a changed verdict, which says what is missed. Where a rule does
+// harm the verdicts are its side effects, and a cost says more.
+func (f *Finding) tellsCause() bool { return (f.In() == trial.InCost) == f.Culprit.Harms }
+
+// confirmChange executes, on each build, the workload that they differ on. Of the many
+// examples that are timed some would pass by chance, so time alone must show it twice.
 func (e Examiner) confirmChange(ctx context.Context, f *Finding) error {
 	if !e.Confirm || !e.Description().GetMeasures() || f.losesPlan() {
 		return nil
 	}
+	faster, lessWork, err := e.timeBoth(ctx, f)
+	if faster && !lessWork {
+		faster, lessWork, err = e.timeBoth(ctx, f)
+	}
+	if f.Confirmed = faster || lessWork; f.Confirmed {
+		f.Outcome.Evidence = relation.Proven
+	}
+	return err
+}
+
+// timeBoth reports what the better build saves.
+func (e Examiner) timeBoth(ctx context.Context, f *Finding) (time, work bool, err error) {
 	moved, measured := f.Outcome.Contrast.Moved, &pb.Reply{Status: pb.Status_STATUS_PLANNED}
 	worse, better := e.Ranked(f.Change())
 	for _, build := range []trial.Court{worse, better} {
 		side, err := build.Time(ctx, moved.Workload(f.Check), moved.Options(f.Check))
 		if side == nil {
-			return err
+			return false, false, err
 		}
 		measured.Measurements = append(measured.Measurements, side)
 	}
 	f.Outcome.Replies.Measured = measured
-	// The builds' units may differ, so the costs only say which is to be the better.
-	faster, lessWork := relation.Saves(relation.Replies{Base: &pb.Reply{Cost: 1}, Related: &pb.Reply{}, Measured: measured})
-	if f.Confirmed = faster || lessWork; f.Confirmed {
-		f.Outcome.Evidence = relation.Proven
-	}
-	return nil
+	// The builds' units may differ, so these costs only say which is to be the better.
+	time, work = relation.Saves(relation.Replies{Base: &pb.Reply{Cost: 1}, Related: &pb.Reply{}, Measured: measured})
+	return time, work, nil
 }

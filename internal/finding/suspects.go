@@ -37,8 +37,22 @@ func (e Examiner) findSuspects(ctx context.Context, f *Finding) (err error) {
 type testimony struct {
 	trial.Court
 	cost float64
-	// rules are those that its plan relies on, and those that only this build has.
-	rules []string
+	// used are the rules that its plan says it relies on.
+	used []string
+}
+
+// candidates leaves out the rules that the other build's plan relies on. Estimates
+// often swing to the other's plan when any operator is switched off, so there a rule
+// must also be said to be used, or be one that only this build has.
+func (t testimony) candidates(other testimony, estimates bool) (rules []string) {
+	for _, rule := range t.Oracle.Description().GetRules() {
+		name := rule.GetName()
+		isShared := slices.ContainsFunc(t.Description().GetRules(), func(r *pb.Rule) bool { return r.GetName() == name })
+		if !slices.Contains(other.used, name) && (!estimates || !isShared || slices.Contains(t.used, name)) {
+			rules = append(rules, name)
+		}
+	}
+	return rules
 }
 
 // decidingRules returns the rules without which one build does as the other does.
@@ -56,7 +70,7 @@ func (e Examiner) decidingRules(ctx context.Context, f *Finding) (suspects []Sus
 	}
 	for i, pair := range [][2]testimony{{cheap, dear}, {dear, cheap}} {
 		own, other, harms := pair[0], pair[1], i == 1
-		rules := slices.DeleteFunc(slices.Clone(own.rules), func(rule string) bool { return slices.Contains(other.rules, rule) })
+		rules := own.candidates(other, f.betweenEstimates())
 		var each []*pb.Options
 		for _, rule := range rules {
 			each = append(each, without(rule))
@@ -84,14 +98,7 @@ func testify(ctx context.Context, build trial.Court, w *pb.Workload, options *pb
 	if err != nil {
 		return testimony{}, err
 	}
-	t := testimony{build, trial.CostAcross(results[0].Reply), results[0].Reply.GetUsedRules()}
-	for _, rule := range build.Oracle.Description().GetRules() {
-		isShared := slices.ContainsFunc(build.Description().GetRules(), func(r *pb.Rule) bool { return r.GetName() == rule.GetName() })
-		if !isShared && !slices.Contains(t.rules, rule.GetName()) {
-			t.rules = append(t.rules, rule.GetName())
-		}
-	}
-	return t, nil
+	return testimony{build, trial.CostAcross(results[0].Reply), results[0].Reply.GetUsedRules()}, nil
 }
 
 // changedOperators returns those that only one plan has, or if there are none, the
