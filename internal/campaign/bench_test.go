@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/generate"
 	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/planner"
@@ -25,7 +25,7 @@ import (
 // BenchmarkPlugin runs the same cases, without shrinking, through the real plugin and
 // then by calling the reference planner directly. The ratio is what the protocol costs.
 func BenchmarkPlugin(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as the programs run
+	defer runtime.KeepAlive(cli.HeapFloor()) // as the programs run
 	oracle := filepath.Join(b.TempDir(), "planner-oracle")
 	if output, err := exec.Command("go", "build", "-o", oracle, "../../cmd/planner-oracle").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
+	"runtime"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -60,16 +60,15 @@ func (e Env) Printf(format string, args ...any) { _, _ = fmt.Fprintf(e.Stdout, f
 // Warn writes one line to standard error.
 func (e Env) Warn(text string) { _, _ = fmt.Fprintln(e.Stderr, render.Line(text)) }
 
-// gcPercent suits programs that keep a few megabytes and allocate quickly. At the
-// default they spend a fifth of their time collecting.
-const gcPercent = 400
+// HeapFloor returns memory to keep alive, which is never touched and so takes no room.
+// The programs keep a few megabytes and allocate quickly, so they would spend a fifth
+// of their time collecting. A higher GOGC would also multiply all that they do keep.
+func HeapFloor() []byte { return make([]byte, 32<<20) }
 
 // Run parses env.Args into grammar, and calls the Run method of the command that
 // they choose. It prints any error as one line.
 func Run[Grammar any](ctx context.Context, env Env, name, description string, grammar *Grammar, completion ...kongplete.Option) Exit {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	defer runtime.KeepAlive(HeapFloor())
 	helped := false
 	parser := kong.Must(grammar,
 		kong.Name(name), kong.Description(description), kong.Writers(env.Stdout, env.Stderr),

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"testing"
 	"time"
 
+	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/testenv"
 )
 
@@ -76,7 +76,7 @@ func BenchmarkReadGrowth(b *testing.B) {
 // BenchmarkReadMillionLines reports the most memory that the process has had from the
 // system, so run it by itself. It collects garbage as seldom as the programs do.
 func BenchmarkReadMillionLines(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer runtime.KeepAlive(cli.HeapFloor()) // as the programs run
 	for _, distinct := range []int{100, 1_000_000} {
 		b.Run(fmt.Sprint(distinct, "-distinct"), func(b *testing.B) {
 			path := logSample.write(b, 1_000_000, distinct)
