@@ -68,9 +68,11 @@ type Sample struct {
 }
 
 type bucket struct {
-	Signature string    `json:"signature"`
-	Count     int       `json:"count"`
-	Quota     int       `json:"quota"`
+	Signature string `json:"signature"`
+	Count     int    `json:"count"`
+	Quota     int    `json:"quota"`
+	// SearchGap is set if its violations are those of search-gap.
+	SearchGap bool      `json:"search_gap,omitzero"`
 	Samples   []*Sample `json:"samples"`
 }
 
@@ -117,7 +119,9 @@ func (b *Buckets) Add(v Violation) *Sample {
 	if n := len(into.Samples); n == into.Quota || n > 0 && into.Samples[n-1].CaseNumber == v.CaseNumber {
 		return nil
 	}
-	into.Samples = append(into.Samples, &Sample{Finding: Finding{Violation: v}, signature: into.Signature})
+	into.SearchGap = v.Check.IsSearchGap() && key.kind == KindViolation && key.change == ""
+	afterGap := !into.SearchGap && slices.ContainsFunc(b.inOrder, func(other *bucket) bool { return other.SearchGap })
+	into.Samples = append(into.Samples, &Sample{Finding: Finding{Violation: v, afterGap: afterGap}, signature: into.Signature})
 	return into.Samples[len(into.Samples)-1]
 }
 
@@ -146,7 +150,7 @@ func (b *Buckets) Merge(other *Buckets) {
 	}
 	for _, from := range other.inOrder {
 		into := b.bucket(from.Signature, from.Quota)
-		into.Count, into.Samples = into.Count+from.Count, append(into.Samples, from.Samples...)
+		into.Count, into.Samples, into.SearchGap = into.Count+from.Count, append(into.Samples, from.Samples...), from.SearchGap
 		slices.SortStableFunc(into.Samples, func(a, b *Sample) int {
 			return cmp.Or(cmp.Compare(a.CaseNumber, b.CaseNumber), cmp.Compare(a.Seed, b.Seed))
 		})

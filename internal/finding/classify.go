@@ -33,11 +33,17 @@ func (f *Finding) cause() cause {
 		return cause{id: string(KindWrongResult), variant: f.Check.Variant}
 	case f.Kind() != KindViolation:
 		return cause{id: f.ID}
-	case f.Diagnosis == SearchMiss && (f.Relation.Expect != relation.StaysEqual || f.Change() != ""):
+	case f.isSearchMiss():
 		return cause{diagnosis: SearchMiss}
 	default:
 		return cause{diagnosis: f.Diagnosis, relation: f.Check.Relation, variant: f.Check.Variant, language: f.Case.Queries[f.Case.Target].GetLanguage()}
 	}
+}
+
+// isSearchMiss leaves out a cost that depends on spelling, names or order. That is a
+// fault of its own, even if a stronger search would hide it.
+func (f *Finding) isSearchMiss() bool {
+	return f.Diagnosis == SearchMiss && (f.Relation.Expect != relation.StaysEqual || f.Change() != "")
 }
 
 // Classify returns one finding for each cause, the commonest first. Unless it is the
@@ -80,7 +86,7 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 // betterExampleFirst goes by the skeleton, so that other seeds choose the same example.
 func betterExampleFirst(a, b *Finding) int {
 	return cmp.Or(
-		rank(a.spare)-rank(b.spare), rank(b.tellsCause())-rank(a.tellsCause()), b.weight-a.weight, clearerFirst(a, b),
+		rank(a.spare)-rank(b.spare), rank(b.tellsCause())-rank(a.tellsCause()), b.weight-a.weight, clearerFirst(a, b), rank(b.Minimal)-rank(a.Minimal),
 		cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(len(a.skeleton), len(b.skeleton)),
 		cmp.Compare(a.ID, b.ID), cmp.Compare(a.CaseNumber, b.CaseNumber),
 	)

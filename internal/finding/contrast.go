@@ -43,7 +43,7 @@ func (v *Violation) differsLike(other *Violation) bool {
 	return other.Change() == v.Change() && other.In() == v.In() && (v.In() != trial.InCost || other.contrastWidth() >= v.contrastWidth())
 }
 
-// identifyByCause gives a difference whose cause is known an id that does not depend
+// identifyByCause gives a finding whose cause is known an id that does not depend
 // on its example.
 func (f *Finding) identifyByCause() {
 	switch {
@@ -51,7 +51,7 @@ func (f *Finding) identifyByCause() {
 		f.ID, f.Others = hash(string(f.Change()), string(trial.InScale)), nil
 	case f.Culprit.Rule != "":
 		f.ID = hash(string(f.Change()), "rule", f.Culprit.Rule)
-	case f.Change() != "" && f.Diagnosis == SearchMiss:
+	case f.isSearchMiss():
 		f.ID = hash(string(f.Change()), string(SearchMiss))
 	}
 }

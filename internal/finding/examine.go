@@ -41,6 +41,14 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 		f.probeBlamed()
 	}
 	f.Confirmed = e.Confirm && f.Kind() != KindViolation
+	if f.afterGap && f.Kind() == KindViolation {
+		// A heuristic's misses break every relation, and all go into one draft. Once that
+		// has examples, shrinking more would take half of a campaign's time for nothing.
+		if err := e.diagnose(ctx, f); err != nil || f.isSearchMiss() {
+			return err
+		}
+		f.Diagnosis = Undiagnosed
+	}
 	steps := []func(context.Context, *Finding) error{e.shrink, e.dryRun}
 	switch f.Kind() {
 	case KindViolation:

@@ -89,6 +89,8 @@ type Finding struct {
 	Gathers int
 
 	skeleton string
+	// afterGap is set if an earlier violation showed that the search misses plans.
+	afterGap bool
 	// spare is set if one campaign would not have sampled it, but a shard did.
 	spare bool
 	// weight ranks the examples of one rule.

@@ -69,6 +69,7 @@ type sampleEntry struct {
 	ExplainFailure *supervisor.Failure `json:"explain_failure,omitzero"`
 	Suspects       []Suspect           `json:"suspects,omitzero"`
 	Shape          lang.Statistic      `json:"shape,omitzero"`
+	AfterGap       bool                `json:"after_gap,omitzero"`
 }
 
 type outcomeEntry struct {
@@ -153,7 +154,7 @@ func (s *Sample) MarshalJSON() (_ []byte, err error) {
 		s.encoded, err = json.Marshal(sampleEntry{
 			s.Seed, s.CaseNumber, storable(s.Case.Workload), s.Case.Target, s.Relation.Name, s.Choice,
 			requestsOf(s.Check), s.Check.Variant, s.Check.Identity, s.Check.Estimated, enterOutcome(s.Outcome, s.Check),
-			s.Examined, s.Diagnosis, s.Minimal, s.Confirmed, s.ExplainFailure, s.Suspects, s.Check.Shape,
+			s.Examined, s.Diagnosis, s.Minimal, s.Confirmed, s.ExplainFailure, s.Suspects, s.Check.Shape, s.afterGap,
 		})
 	}
 	return s.encoded, err
@@ -187,7 +188,7 @@ func (s *Sample) UnmarshalJSON(text []byte) error {
 			Seed: e.Seed, CaseNumber: e.CaseNumber, Case: shrink.Case{Parsed: parsed, Target: e.Target},
 			Relation: r, Choice: e.Choice, Check: check, Outcome: e.Outcome.outcome(check),
 		},
-		Diagnosis: e.Diagnosis, Minimal: e.Minimal, Confirmed: e.Confirmed, ExplainFailure: e.ExplainFailure, Suspects: e.Suspects,
+		Diagnosis: e.Diagnosis, Minimal: e.Minimal, Confirmed: e.Confirmed, ExplainFailure: e.ExplainFailure, Suspects: e.Suspects, afterGap: e.AfterGap,
 	}
 	return nil
 }

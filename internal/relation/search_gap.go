@@ -18,3 +18,6 @@ var searchGap = &Relation{
 		return t.replanned(&pb.Options{Search: t.planner.GetStrongestSearch(), BypassCache: true}, "")
 	},
 }
+
+// IsSearchGap reports whether c compares the campaign's search with the strongest.
+func (c *Check) IsSearchGap() bool { return c.Relation == searchGap }
