@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -208,7 +209,8 @@ func TestMemoryCap(t *testing.T) {
 func TestTimeBudgetEndsAHang(t *testing.T) {
 	pids := t.TempDir()
 	r := campaign(t, slices.Concat(poisoned, []string{"--time-budget-s", "6", "--planner", faulty("-fault sleep -pids " + pids)})...)
-	if r.Checks == 0 || !strings.Contains(r.stdout, "still working on 2 cases") {
+	// Each job is stuck in a batch, whose size depends on how quick the first cases were.
+	if r.Checks == 0 || !regexp.MustCompile(`still working on [2-4] cases`).MatchString(r.stdout) {
 		t.Error(r.stdout)
 	}
 	checkGone(t, pids)

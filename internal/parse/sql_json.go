@@ -51,7 +51,10 @@ func (r *recoder) token() (token jsontext.Token) {
 
 // inside yields once for each member of the object or array that comes next.
 func (r *recoder) inside(yield func() bool) {
-	for r.token(); r.err == nil && r.in.PeekKind() != '}' && r.in.PeekKind() != ']' && yield(); {
+	for r.token(); r.err == nil && r.in.PeekKind() != '}' && r.in.PeekKind() != ']'; {
+		if !yield() {
+			return
+		}
 	}
 	r.token()
 }
