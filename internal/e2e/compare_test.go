@@ -17,14 +17,13 @@ import (
 	"testing"
 
 	"github.com/planfuzz/planfuzz/internal/finding"
+	"github.com/planfuzz/planfuzz/internal/testenv"
 	"github.com/planfuzz/planfuzz/internal/trial"
 )
 
 var (
-	selfCases     = flag.Int("self-cases", 40, "the cases in which a build is compared with itself; 2000 make over 100,000 checks")
-	compareRules  = flag.Bool("compare-rules", false, "compare a build that lacks each sharing rule, and not just one")
-	olderPostgres = flag.String("postgres-17", "", "the bin folder of PostgreSQL 17, to compare with 18 in PLANFUZZ_POSTGRES_BIN")
-	postgresTime  = flag.Int("postgres-seconds", 300, "how long to compare them for")
+	selfCases    = flag.Int("self-cases", 40, "the cases in which a build is compared with itself; 2500 make over 100,000 checks")
+	compareRules = flag.Bool("compare-rules", false, "compare a build that lacks each sharing rule, and not just one")
 )
 
 // ends runs the fuzzer with --out dir, and it must exit with code.
@@ -227,19 +226,20 @@ func TestLuckOfAHeuristicIsToldApart(t *testing.T) {
 }
 
 func TestPostgres18Against17(t *testing.T) {
-	if *olderPostgres == "" {
-		t.Skip("it needs two versions; pass -postgres-17")
+	t.Parallel()
+	older := os.Getenv("PLANFUZZ_POSTGRES_17_BIN")
+	if older == "" {
+		testenv.Missing(t, "PostgreSQL 17 in PLANFUZZ_POSTGRES_17_BIN, beside 18")
 	}
 	server := whole() + " postgres --bin-dir "
-	r := compared(t, 0, server+*olderPostgres, server+os.Getenv("PLANFUZZ_POSTGRES_BIN"), "--fail-on", "never", "--confirm", "--time-budget-s", strconv.Itoa(*postgresTime))
+	r := compared(t, 0, server+older, server+testenv.PostgresBin(t), "--fail-on", "never", "--cases", "1500", "--relations", "equivalent-rewrite")
 	var improved []string
 	for _, f := range r.Findings {
 		if f.Change == trial.Improvement {
 			improved = append(improved, f.Variant)
 		}
 	}
-	summary := r.file(t, "summary.md")
-	if t.Log(summary); !slices.Contains(improved, "or-as-list") || !slices.Contains(improved, "self-join-on-key") || len(improved) < 3 || len(r.Findings) > 30 {
-		t.Error("want the two known improvements among a few others")
+	if !slices.Contains(improved, "or-as-list") || !slices.Contains(improved, "self-join-on-key") || len(improved) < 3 || len(r.Findings) > 30 {
+		t.Errorf("want the two known improvements among a few others:\n%s", r.file(t, "summary.md"))
 	}
 }
