@@ -44,7 +44,7 @@ func (t *Tally) count(check *relation.Check, o trial.Outcome) {
 			t.UsedRules[name] = true
 		}
 	}
-	if sides := o.Replies.Measured.GetMeasurements(); len(sides) > 0 && !slices.ContainsFunc(sides, (*pb.Measurement).GetTimedOut) {
+	if o.Replies.RanToTheEnd() {
 		t.Executed++
 	}
 	row := t.Verdicts[check.Relation.Name]

@@ -88,7 +88,6 @@ func (e Examiner) timeBoth(ctx context.Context, f *Finding) (time, work bool, er
 		measured.Measurements = append(measured.Measurements, side)
 	}
 	f.Outcome.Replies.Measured = measured
-	// The builds' units may differ, so these costs only say which is to be the better.
-	time, work = relation.Saves(relation.Replies{Base: &pb.Reply{Cost: 1}, Related: &pb.Reply{}, Measured: measured})
+	time, work = relation.Saving(measured.Measurements[1], measured.Measurements[0])
 	return time, work, nil
 }

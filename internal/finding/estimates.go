@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // Fell reports whether the related workload costs less than the base.
@@ -31,9 +30,12 @@ type gap struct {
 // gapRatios are where each wider kind of gap starts.
 var gapRatios = []float64{1.3, 1.8, 5}
 
-// gap is zero unless v is a violation between estimates.
+// isEstimate reports whether v is a violation between estimates.
+func (v *Violation) isEstimate() bool { return v.Check.Estimated && v.Kind() == KindViolation }
+
+// gap is zero for any other.
 func (v *Violation) gap() gap {
-	if !v.Check.Estimated || v.Kind() != KindViolation {
+	if !v.isEstimate() {
 		return gap{}
 	}
 	width, _ := slices.BinarySearch(gapRatios, v.Ratio())
@@ -47,7 +49,7 @@ func (g gap) covers(other gap) bool { return g.fell == other.fell && g.width >= 
 // and is "" for any other. Which statement shows such a miss best depends on the
 // seed and on the data.
 func (v *Violation) estimateClass() string {
-	if !v.Check.Estimated || v.Kind() != KindViolation {
+	if !v.isEstimate() {
 		return ""
 	}
 	return fmt.Sprint(v.Fell())
@@ -56,7 +58,7 @@ func (v *Violation) estimateClass() string {
 // estimateCause is what the violations between estimates that share a draft have in
 // common, and is "" for any other.
 func (v *Violation) estimateCause() (name string, typical bool) {
-	if v.estimateClass() == "" {
+	if !v.isEstimate() {
 		return "", false
 	}
 	return v.Check.Cause(v.Fell())
@@ -93,7 +95,7 @@ func (e Examiner) confirm(ctx context.Context, f *Finding) error {
 	}
 	executed, err := e.Timing().TryOne(ctx, f.Check)
 	// Of the many examples that are timed, some would pass by chance.
-	if faster, lessWork := relation.Saves(executed.Replies); err == nil && faster && !lessWork && !timedOut(executed.Replies) {
+	if faster, lessWork := relation.Saves(executed.Replies); err == nil && faster && !lessWork && executed.Replies.RanToTheEnd() {
 		executed, err = e.Timing().TryOne(ctx, f.Check)
 	}
 	if err != nil {
@@ -111,8 +113,4 @@ func (e Examiner) confirm(ctx context.Context, f *Finding) error {
 		f.Outcome.Evidence = relation.Proven
 	}
 	return nil
-}
-
-func timedOut(r relation.Replies) bool {
-	return slices.ContainsFunc(r.Measured.GetMeasurements(), (*pb.Measurement).GetTimedOut)
 }

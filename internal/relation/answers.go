@@ -40,15 +40,15 @@ func (c *Check) disagreement(r Replies) string {
 		if pair.Base >= len(base) || pair.Related >= len(related) {
 			continue
 		}
-		if difference := Difference(base[pair.Base], related[pair.Related]); difference != "" {
-			return fmt.Sprintf("query %d %s", pair.Base+1, difference)
+		if how := difference(base[pair.Base], related[pair.Related]); how != "" {
+			return fmt.Sprintf("query %d %s", pair.Base+1, how)
 		}
 	}
 	return ""
 }
 
-// Difference says how two answers differ as multisets of rows, or is "".
-func Difference(base, related *pb.Answer) string {
+// difference says how two answers differ as multisets of rows, or is "".
+func difference(base, related *pb.Answer) string {
 	if base.GetRowCount() != related.GetRowCount() {
 		return fmt.Sprintf("returns %d rows in the base, and %d in the related workload", base.GetRowCount(), related.GetRowCount())
 	}
@@ -97,18 +97,27 @@ func (c *Check) CanConfirm() bool {
 	return c.Relation != nil && c.Derivation == nil && c.Apart == nil && c.Relation.Expect != Doubles && c.Relation.Expect != Rises
 }
 
-// Saves reports whether the side that the planner prices lower took less time, and
-// whether it did less work. Either confirms a violation. Of a side that timed out,
-// only a least time is known.
+// Saves is the Saving of the side that the planner prices lower.
 func Saves(r Replies) (time, work bool) {
-	sides := r.Measured.GetMeasurements()
-	if len(sides) != 2 {
+	switch sides := r.Measured.GetMeasurements(); {
+	case len(sides) != 2:
 		return false, false
+	case Cost(r.Related) < Cost(r.Base):
+		return Saving(sides[1], sides[0])
+	default:
+		return Saving(sides[0], sides[1])
 	}
-	better, worse := sides[0], sides[1]
-	if Cost(r.Related) < Cost(r.Base) {
-		better, worse = worse, better
-	}
+}
+
+// Saving reports whether better took less time than worse, and whether it did less
+// work. Either confirms a finding. Of a side that timed out, only a least time is known.
+func Saving(better, worse *pb.Measurement) (time, work bool) {
 	saves := func(a, b float64) bool { return !better.GetTimedOut() && b > 0 && a <= (1-confirmedSaving)*b }
 	return saves(better.GetSeconds(), worse.GetSeconds()), !worse.GetTimedOut() && saves(better.GetWork(), worse.GetWork())
+}
+
+// RanToTheEnd reports whether the sides were executed, and none was stopped.
+func (r Replies) RanToTheEnd() bool {
+	sides := r.Measured.GetMeasurements()
+	return len(sides) > 0 && !slices.ContainsFunc(sides, (*pb.Measurement).GetTimedOut)
 }

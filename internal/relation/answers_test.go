@@ -29,7 +29,7 @@ func TestDifference(t *testing.T) {
 		"the other infinity":      {answer(row("a", inf)), answer(row("a", -inf)), true},
 		"values swapped":          {answer(row("a", 1), row("b", 2)), answer(row("a", 2), row("b", 1)), true},
 	} {
-		if got := Difference(test.base, test.related); (got != "") != test.differ {
+		if got := difference(test.base, test.related); (got != "") != test.differ {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
