@@ -3,7 +3,6 @@ package promql
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/prometheus/prometheus/promql/parser"
 
@@ -29,11 +28,8 @@ func (Language) Parse(text string) (lang.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &query{text: text, tree: tree, tidy: !strings.ContainsAny(text, "#\n")}
-	if !q.tidy {
-		// Edits are made on one line with no comments. A comment would swallow what is
-		// spliced in after it, and makes the parser misplace the end of an aggregation.
-		q.text = tree.String()
+	q := &query{text: tidied(text, tree), tree: tree}
+	if q.tidy = q.text == text; !q.tidy {
 		if q.tree, err = parse.PromQL(q.text); err != nil {
 			return nil, err
 		}
@@ -68,18 +64,6 @@ func (q *query) HasOneAnswer() bool {
 		}
 	})
 	return one
-}
-
-// spell returns a node as the query spells it.
-func (q *query) spell(node parser.Node) string {
-	at := node.PositionRange()
-	return q.text[at.Start:at.End]
-}
-
-// replace returns the query with text in place of node.
-func (q *query) replace(node parser.Node, text string) string {
-	at := node.PositionRange()
-	return q.text[:at.Start] + text + q.text[at.End:]
 }
 
 // visit calls f for node and all that is under it, outermost first.

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
+	"github.com/prometheus/prometheus/schema"
 
 	"github.com/planfuzz/planfuzz/internal/lang"
 )
@@ -17,24 +19,30 @@ import (
 type rewrite struct {
 	name  string
 	apply func(*query, parser.Node) string
+	// rounds is set if the last digit of the node's values may change.
+	rounds bool
 }
+
+// maxPlaces is how many places one kind of rewrite is offered at. Each takes a copy of
+// the query, and a check uses only one.
+const maxPlaces = 32
 
 func (q *query) Respellings() []lang.Rewrite {
 	return q.applyAll(
-		rewrite{"operands swapped", (*query).swapOperands},
-		rewrite{"a range in seconds", (*query).rangeInSeconds},
-		rewrite{"upper case", (*query).upperCase},
-		rewrite{"parentheses", (*query).parenthesize},
+		rewrite{name: "operands swapped", apply: (*query).swapOperands},
+		rewrite{name: "a range in seconds", apply: (*query).rangeInSeconds},
+		rewrite{name: "upper case", apply: (*query).upperCase},
+		rewrite{name: "parentheses", apply: (*query).parenthesize},
 	)
 }
 
 func (q *query) Rewrites() []lang.Rewrite {
 	rewrites := q.applyAll(
-		rewrite{"an average as a sum over a count", (*query).averageAsRatio},
-		rewrite{"a rate as an increase over its window", (*query).rateAsIncrease},
-		rewrite{"a comparison turned round", (*query).turnComparison},
+		rewrite{name: "an average as a sum over a count", apply: (*query).averageAsRatio, rounds: true},
+		rewrite{name: "a rate as an increase over its window", apply: (*query).rateAsIncrease, rounds: true},
+		rewrite{name: "a comparison turned round", apply: (*query).turnComparison},
 	)
-	for _, site := range q.sites {
+	for _, site := range q.sites[:min(len(q.sites), maxPlaces)] {
 		if text := matcherAsPattern(site); text != "" {
 			rewrites = append(rewrites, lang.Rewrite{Name: "a value as a pattern", Text: text})
 		}
@@ -43,24 +51,44 @@ func (q *query) Rewrites() []lang.Rewrite {
 }
 
 func (q *query) applyAll(rewrites ...rewrite) (all []lang.Rewrite) {
-	visit(q.tree, func(node parser.Node) {
-		for _, r := range rewrites {
+	places := make([]int, len(rewrites))
+	var walk func(node parser.Node, showsRounding bool)
+	walk = func(node parser.Node, showsRounding bool) {
+		for i, r := range rewrites {
+			if places[i] == maxPlaces || r.rounds && showsRounding {
+				continue
+			}
 			if text := r.apply(q, node); text != "" {
 				all = append(all, lang.Rewrite{Name: r.name, Text: q.replace(node, text)})
+				places[i]++
 			}
 		}
-	})
+		for child := range parser.ChildrenIter(node) {
+			walk(child, showsRounding || hasSteps(node))
+		}
+	}
+	walk(q.tree, false)
 	return all
 }
 
-// operand spells a node so that it binds tighter than any operator.
-func (q *query) operand(node parser.Node) string {
-	text := q.spell(node)
-	if _, isBinary := node.(*parser.BinaryExpr); isBinary || strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
-		return "(" + text + ")"
+// hasSteps reports whether an operator could turn a change in the last digit of its
+// input into another answer, as in avg(x) > avg(x). A function is taken to, unless it
+// is known not to: a rate sees a counter reset in it, and a histogram's quantile
+// jumps over an empty bucket.
+func hasSteps(node parser.Node) bool {
+	switch n := node.(type) {
+	case *parser.BinaryExpr:
+		return n.Op.IsComparisonOperator() || n.Op == parser.MOD
+	case *parser.AggregateExpr:
+		return n.Op == parser.COUNT_VALUES
+	case *parser.Call:
+		return !slices.Contains(smooth, strings.TrimSuffix(n.Func.Name, "_over_time"))
 	}
-	return text
+	return false
 }
+
+var smooth = strings.Fields(`abs absent avg clamp clamp_max clamp_min count histogram_avg histogram_count histogram_sum
+	label_join label_replace last max min present quantile scalar sort sort_desc sum vector`)
 
 // swapOperands: x + y is y + x, if each series matches just one.
 func (q *query) swapOperands(node parser.Node) string {
@@ -104,33 +132,10 @@ func (q *query) parenthesize(node parser.Node) string {
 	return ""
 }
 
-// showsRounding reports whether an operator around node could turn a change in the
-// last digit of its values into another answer, as in avg(x) > avg(x).
-func (q *query) showsRounding(node parser.Node) (shows bool) {
-	at := node.PositionRange()
-	visit(q.tree, func(outer parser.Node) {
-		around := outer.PositionRange()
-		shows = shows || outer != node && around.Start <= at.Start && at.End <= around.End && hasSteps(outer)
-	})
-	return shows
-}
-
-func hasSteps(node parser.Node) bool {
-	switch n := node.(type) {
-	case *parser.BinaryExpr:
-		return n.Op.IsComparisonOperator() || n.Op == parser.MOD
-	case *parser.AggregateExpr:
-		return n.Op == parser.COUNT_VALUES
-	case *parser.Call:
-		return slices.Contains([]string{"ceil", "floor", "round", "sgn", "changes", "resets"}, n.Func.Name)
-	}
-	return false
-}
-
 // averageAsRatio: avg(x) is sum(x) / count(x).
 func (q *query) averageAsRatio(node parser.Node) string {
 	agg, ok := node.(*parser.AggregateExpr)
-	if !ok || agg.Op != parser.AVG || q.showsRounding(node) || slices.Contains(agg.Grouping, nameLabel) { // dividing drops the name
+	if !ok || agg.Op != parser.AVG || slices.ContainsFunc(agg.Grouping, schema.IsMetadataLabel) { // dividing drops the name, type and unit
 		return ""
 	}
 	rest := grouping(agg.Grouping, agg.Without) + "(" + q.spell(agg.Expr) + ")"
@@ -139,7 +144,7 @@ func (q *query) averageAsRatio(node parser.Node) string {
 
 // rateAsIncrease: rate(x[5m]) is increase(x[5m]) / 300.
 func (q *query) rateAsIncrease(node parser.Node) string {
-	if call, ok := node.(*parser.Call); ok && call.Func.Name == "rate" && !q.showsRounding(node) {
+	if call, ok := node.(*parser.Call); ok && call.Func.Name == "rate" {
 		if matrix, ok := call.Args[0].(*parser.MatrixSelector); ok {
 			return "(increase(" + q.spell(matrix) + ") / " + spellNumber(matrix.Range.Seconds()) + ")"
 		}
@@ -159,11 +164,12 @@ func (q *query) turnComparison(node parser.Node) string {
 	return q.operand(bin.RHS) + " " + operator + " " + q.operand(bin.LHS)
 }
 
-// matcherAsPattern: x{a="b"} is x{a=~"b"}, except under absent, which takes its
-// labels from equalities only.
+// matcherAsPattern: x{a="b"} is x{a=~"b"}. A pattern must be valid UTF-8.
 func matcherAsPattern(site lang.Site) string {
-	i := slices.IndexFunc(site.Filters, func(f lang.Filter) bool { return len(f.Values) == 1 && f.Values[0] != "" })
-	if i < 0 || strings.Contains(site.InPlace(), "absent") {
+	i := slices.IndexFunc(site.Filters, func(f lang.Filter) bool {
+		return len(f.Values) == 1 && f.Values[0] != "" && utf8.ValidString(f.Values[0])
+	})
+	if i < 0 {
 		return ""
 	}
 	f := site.Filters[i]

@@ -2,6 +2,7 @@ package promql
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,8 +39,17 @@ type syntax struct {
 }
 
 func (q *query) findSites(node parser.Node) {
-	if _, ok := node.(*parser.SubqueryExpr); ok {
+	switch n := node.(type) {
+	case *parser.SubqueryExpr, *parser.MatrixSelector:
 		return // what is inside is evaluated at other times, and is reached only as Site.Under
+	case *parser.Call:
+		switch {
+		case n.Func.Name == "absent" && isSelector(parse.Unparen(n.Args[0])):
+			return // it needs no values, and makes its labels from the matchers as they are spelled
+		case n.Func.Name == "info":
+			q.findSites(n.Args[0]) // the other argument only looks like a selector
+			return
+		}
 	}
 	expr, _ := node.(parser.Expr)
 	if s := (&syntax{query: q, node: expr}); s.read() {
@@ -48,9 +58,6 @@ func (q *query) findSites(node parser.Node) {
 		if s.input != nil {
 			q.findSites(s.input)
 		}
-		return
-	}
-	if _, ok := node.(*parser.MatrixSelector); ok {
 		return
 	}
 	for child := range parser.ChildrenIter(node) {
@@ -69,8 +76,8 @@ func (s *syntax) read() bool {
 		}
 		s.aggregate, site.Keys, site.Without = e, e.Grouping, e.Without
 		if site.Stat == lang.TopK {
-			s.input, site.K = e.Expr, int(min(param, 1e9))
-			return site.K >= 1
+			s.input, site.K = e.Expr, int(param)
+			return 1 <= param && param <= math.MaxInt32
 		}
 		if site.Inner = s.readSeries(parse.Unparen(e.Expr)); site.Inner == lang.None {
 			s.input = e.Expr
@@ -160,7 +167,7 @@ func sourceOf(selector *parser.VectorSelector) (name string) {
 		if m.Name != nameLabel {
 			continue
 		}
-		if m.Type != labels.MatchEqual || name != "" {
+		if m.Type != labels.MatchEqual || m.Value == "" || name != "" {
 			return ""
 		}
 		name = m.Value

@@ -25,8 +25,7 @@ func (s *syntax) Alone(site lang.Site) string {
 	if s.around == nil {
 		return s.spell(site)
 	}
-	outer, inner := s.around.node.PositionRange(), s.node.PositionRange()
-	return s.query.text[outer.Start:inner.Start] + s.spell(site) + s.query.text[inner.End:outer.End]
+	return s.query.replaceIn(s.around.node, s.node, s.spell(site))
 }
 
 func (s *syntax) spell(site lang.Site) string {
@@ -117,12 +116,14 @@ func spellSelector(source string, filters []lang.Filter) string {
 // isBareName reports whether a metric's name needs no quotes: it must not be a
 // keyword or a number, such as `on` or `inf`.
 func isBareName(name string) bool {
-	if !model.LegacyValidation.IsValidMetricName(name) {
-		return false
-	}
+	kind := tokenOf(name)
+	return model.LegacyValidation.IsValidMetricName(name) && (kind == parser.IDENTIFIER || kind == parser.METRIC_IDENTIFIER)
+}
+
+func tokenOf(word string) parser.ItemType {
 	var item parser.Item
-	parser.Lex(name).NextItem(&item)
-	return item.Typ == parser.IDENTIFIER || item.Typ == parser.METRIC_IDENTIFIER
+	parser.Lex(word).NextItem(&item)
+	return item.Typ
 }
 
 func spellFilter(f lang.Filter) string {
@@ -161,7 +162,9 @@ func grouping(keys []string, without bool) string {
 	}
 	spelled := make([]string, len(keys))
 	for i, key := range keys {
-		spelled[i] = spellLabel(key)
+		if spelled[i] = spellLabel(key); tokenOf(key) == parser.NUMBER || tokenOf(key) == parser.WITHOUT { // such as inf
+			spelled[i] = strconv.Quote(key)
+		}
 	}
 	if without {
 		return " without (" + strings.Join(spelled, ", ") + ") "

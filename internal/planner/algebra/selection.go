@@ -33,9 +33,13 @@ func OneOf(label string, values ...string) Constraint {
 	return Constraint{Label: label, Finite: true, Values: NewNames(values...)}
 }
 
-// Not constrains label to differ from value.
-func Not(label, value string) Constraint {
-	return Passing(label, Test{"!=" + strconv.Quote(value), func(v string) bool { return v != value }})
+// NoneOf constrains label to differ from each of the values.
+func NoneOf(label string, values ...string) Constraint {
+	tests := make([]Test, len(values))
+	for i, value := range values {
+		tests[i] = Test{"!=" + strconv.Quote(value), func(v string) bool { return v != value }}
+	}
+	return Constraint{Label: label, Tests: mergeTests(tests, nil)}
 }
 
 // Passing constrains label to pass test.
@@ -72,7 +76,8 @@ func (c Constraint) implies(test Test) bool {
 	if c.Finite && test.Passes != nil {
 		return !slices.ContainsFunc(c.Values, func(v string) bool { return !test.Passes(v) })
 	}
-	return slices.ContainsFunc(c.Tests, func(t Test) bool { return sameTest(t, test) })
+	_, found := slices.BinarySearchFunc(c.Tests, test, byText)
+	return found
 }
 
 func (c Constraint) and(other Constraint) Constraint {
@@ -108,9 +113,11 @@ func (c Constraint) cover(other Constraint) Constraint {
 
 func sameTest(a, b Test) bool { return a.Text == b.Text }
 
+func byText(a, b Test) int { return cmp.Compare(a.Text, b.Text) }
+
 func mergeTests(a, b []Test) []Test {
 	both := slices.Concat(a, b)
-	slices.SortFunc(both, func(a, b Test) int { return cmp.Compare(a.Text, b.Text) })
+	slices.SortFunc(both, byText)
 	return slices.CompactFunc(both, sameTest)
 }
 

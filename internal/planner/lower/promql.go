@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
+	"github.com/prometheus/prometheus/schema"
 
 	"github.com/planfuzz/planfuzz/internal/parse"
 	"github.com/planfuzz/planfuzz/internal/planner/algebra"
@@ -113,16 +115,13 @@ func narrow(sel algebra.Selection, m *labels.Matcher) algebra.Selection {
 	case m.Type == labels.MatchRegexp && m.Value == ".*":
 		return sel
 	case m.Type == labels.MatchRegexp && m.Value == ".+":
-		return sel.And(algebra.Not(m.Name, ""))
+		return sel.And(algebra.NoneOf(m.Name, ""))
 	case len(values) == 0:
 		return sel.And(algebra.Passing(m.Name, algebra.Test{Text: m.Type.String() + strconv.Quote(m.Value), Passes: m.Matches}))
 	case m.Type == labels.MatchEqual || m.Type == labels.MatchRegexp:
 		return sel.And(algebra.OneOf(m.Name, values...))
 	}
-	for _, v := range values {
-		sel = sel.And(algebra.Not(m.Name, v))
-	}
-	return sel
+	return sel.And(algebra.NoneOf(m.Name, values...))
 }
 
 // overTime lowers a statistic of a range selector or of a subquery.
@@ -165,9 +164,14 @@ func (m moment) call(call *parser.Call) *algebra.Expr {
 	return algebra.Apply(step, inputs...)
 }
 
-// absent is spelled with its selector, from which its answer takes labels.
+// absent takes its answer's labels from its argument, if that is a selector.
 func absent(call *parser.Call, present *algebra.Expr) *algebra.Expr {
-	return algebra.Apply(algebra.Step{Name: call.String(), Shape: algebra.OneRow}, present)
+	of := "_"
+	switch arg := parse.Unparen(call.Args[0]).(type) {
+	case *parser.VectorSelector, *parser.MatrixSelector:
+		of = arg.String()
+	}
+	return algebra.Apply(algebra.Step{Name: call.Func.Name + "(" + of + ")", Shape: algebra.OneRow}, present)
 }
 
 // rangeFunction lowers a call whose argument at index matrix is a range.
@@ -235,13 +239,13 @@ func (m moment) binary(bin *parser.BinaryExpr) *algebra.Expr {
 		operator = (&parser.BinaryExpr{Op: bin.Op, ReturnBool: bin.ReturnBool, VectorMatching: &sorted}).ShortString()
 		step.Commutative = step.Commutative && matching.Card == parser.CardOneToOne && matching.FillValues == parser.VectorMatchFillValues{}
 	}
-	if step.Commutative && spelling[1] == "_" {
+	if step.Commutative && spelling[0] < spelling[1] {
 		spelling[0], spelling[1] = spelling[1], spelling[0]
 	}
 	step.Name = spelling[0] + " " + operator + " " + spelling[1]
 	switch {
 	case matching == nil:
-		step.Commutative = false // the vector must stay first
+		step.Commutative = step.Commutative && spelling[0] == spelling[1] // else the vector must stay first
 	case bin.Op == parser.LOR:
 		step.Shape = algebra.AsAllInputs
 	case matching.Card == parser.CardOneToOne:
@@ -269,8 +273,11 @@ func quotient(bin *parser.BinaryExpr, inputs []*algebra.Expr) *algebra.Expr {
 		}
 		return nil
 	}
-	if top.Op != algebra.OpAggregate || top.Stat.Name != algebra.Sum || bin.VectorMatching == nil || bin.ShortString() != "/" || top.Keys.Labels.Has("__name__") {
+	if top.Op != algebra.OpAggregate || top.Stat.Name != algebra.Sum || bin.VectorMatching == nil || bin.ShortString() != "/" {
 		return nil
+	}
+	if !top.Keys.Without && slices.ContainsFunc(top.Keys.Labels, schema.IsMetadataLabel) {
+		return nil // dividing drops the name, type and unit
 	}
 	if inputs[1].ID != algebra.Aggregate(top.Inputs[0], top.Keys, algebra.Measure{Name: algebra.Count}).ID {
 		return nil

@@ -82,14 +82,11 @@ func (l *selectLowering) constrain(cond *pg.Node) bool {
 	if slices.ContainsFunc(list.values, isOddNumber) {
 		l.query.Textual = l.query.Textual.Union(algebra.Names{list.column})
 	}
-	sel := &l.scan.Selection
-	if l.column(list.column); !list.negated {
-		*sel = sel.And(algebra.OneOf(list.column, list.values...))
-		return true
+	constraint := algebra.OneOf
+	if list.negated {
+		constraint = algebra.NoneOf
 	}
-	for _, v := range list.values {
-		*sel = sel.And(algebra.Not(list.column, v))
-	}
+	l.scan.Selection = l.scan.Selection.And(constraint(l.column(list.column), list.values...))
 	return true
 }
 

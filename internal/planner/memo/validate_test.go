@@ -65,7 +65,7 @@ func TestValidatorCatchesEachKindOfFault(t *testing.T) {
 		{true, func(s *sample) { s.groups.view.Keys = algebra.Keys{} }, "the groups"},
 		{true, func(s *sample) { s.groups.view.Keys = s.groups.view.Keys.Add("pod") }, "the groups"},
 		{true, func(s *sample) { s.groups.view.Selection = nil }, "a label that its reader filters by"},
-		{true, func(s *sample) { s.leaf.view.Selection = s.leaf.view.Selection.And(algebra.Not("pod", "b")) }, "some of the rows"},
+		{true, func(s *sample) { s.leaf.view.Selection = s.leaf.view.Selection.And(algebra.NoneOf("pod", "b")) }, "some of the rows"},
 		{true, func(s *sample) { s.series.key.window /= 5 }, "the window"},
 		{true, func(s *sample) { s.leaf.view.Window /= 5 }, "the raw data"},
 		{true, func(s *sample) { s.setting.RetainsRaw = false }, "the raw data"},
