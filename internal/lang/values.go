@@ -33,6 +33,16 @@ func Ranks() []float64 { return []float64{0.5, 0.9, 0.95, 0.99} }
 // NewK returns the k of a top-k to generate.
 func NewK(r *rand.Rand) int { return Pick(r, 3, 5, 10, 50) }
 
+// Named returns the source or column of that name, or nil.
+func Named[T interface{ GetName() string }](list []T, name string) (none T) {
+	for _, each := range list {
+		if each.GetName() == name {
+			return each
+		}
+	}
+	return none
+}
+
 // KeyColumns returns the labels or columns of a source that it makes sense to
 // group by, and to filter by value.
 func KeyColumns(source *pb.Source) []*pb.Column {

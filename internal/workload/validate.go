@@ -62,7 +62,7 @@ func checkTables(reads []lang.Read, sources map[string]*pb.Source) error {
 	}
 	for _, read := range reads {
 		for _, m := range read.Labels {
-			if named(columns, m.Label) == nil {
+			if lang.Named(columns, m.Label) == nil {
 				return fmt.Errorf("table %q has no column %q", read.Source, m.Label)
 			}
 		}

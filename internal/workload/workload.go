@@ -132,16 +132,7 @@ func compareNames[T interface{ GetName() string }](a, b T) int {
 }
 
 // Source returns the facts about the named source, or nil.
-func Source(w *pb.Workload, name string) *pb.Source { return named(w.GetSources(), name) }
+func Source(w *pb.Workload, name string) *pb.Source { return lang.Named(w.GetSources(), name) }
 
 // Column returns the facts about the named column or label, or nil.
-func Column(s *pb.Source, name string) *pb.Column { return named(s.GetColumns(), name) }
-
-func named[T interface{ GetName() string }](list []T, name string) (none T) {
-	for _, item := range list {
-		if item.GetName() == name {
-			return item
-		}
-	}
-	return none
-}
+func Column(s *pb.Source, name string) *pb.Column { return lang.Named(s.GetColumns(), name) }

@@ -3,6 +3,7 @@ package compose
 import (
 	"slices"
 
+	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
@@ -36,7 +37,7 @@ func (c *composer) links(columns []column) (links []link) {
 		}
 		seen = append(seen, from)
 		add := func(own []string, to *pb.Source, theirs []string, many bool) {
-			has := func(name string) bool { return columnNamed(to, name) != nil }
+			has := func(name string) bool { return lang.Named(to.GetColumns(), name) != nil }
 			if found := findAll(columns, from, own); found != nil && len(own) == len(theirs) && allOf(theirs, has) {
 				links = append(links, link{found, to, theirs, many})
 			}
@@ -72,8 +73,8 @@ func between(from, to *pb.Source, add func(own []string, to *pb.Source, theirs [
 	// the name and type of another table's key is as good as a foreign key.
 	for _, key := range slices.Concat(from.GetKeys()[:min(1, len(from.GetKeys()))], to.GetKeys()[:min(1, len(to.GetKeys()))]) {
 		alike := func(name string) bool {
-			kind := columnNamed(from, name).GetType()
-			return kind == columnNamed(to, name).GetType() && (from == to || kind != pb.ColumnType_COLUMN_TYPE_OTHER)
+			kind := lang.Named(from.GetColumns(), name).GetType()
+			return kind == lang.Named(to.GetColumns(), name).GetType() && (from == to || kind != pb.ColumnType_COLUMN_TYPE_OTHER)
 		}
 		if allOf(key.GetColumns(), alike) {
 			add(key.GetColumns(), to, key.GetColumns(), false)
@@ -86,13 +87,4 @@ func between(from, to *pb.Source, add func(own []string, to *pb.Source, theirs [
 
 func allOf(names []string, is func(string) bool) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !is(name) })
-}
-
-func columnNamed(table *pb.Source, name string) *pb.Column {
-	for _, c := range table.GetColumns() {
-		if c.GetName() == name {
-			return c
-		}
-	}
-	return nil
 }

@@ -3,6 +3,7 @@ package identity
 import (
 	"slices"
 
+	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 )
 
@@ -162,7 +163,7 @@ func leftJoinAsNotExists(b *block) *tree.Query {
 			continue
 		}
 		named := itemsIn(b.Query, e)
-		if len(named) == 0 || named[0].Join != tree.Left || !declaredNotNull(e.Args[0]) {
+		if len(named) == 0 || named[0].Join != tree.Left || !lang.Named(e.Args[0].Source.GetColumns(), e.Args[0].Name).GetNotNull() {
 			continue
 		}
 		if q := dropping(replaceCondition(b.Query, e), named[0]); q != nil {
@@ -170,15 +171,6 @@ func leftJoinAsNotExists(b *block) *tree.Query {
 		}
 	}
 	return nil
-}
-
-func declaredNotNull(column *tree.Expr) bool {
-	for _, c := range column.Source.GetColumns() {
-		if c.GetName() == column.Name {
-			return c.GetNotNull()
-		}
-	}
-	return false
 }
 
 // SELECT DISTINCT a.x FROM a JOIN b ON p
