@@ -135,15 +135,20 @@ func (r recorder) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2
 		next := 0
 		for reply, err := range r.Planner.PlanBatch(ctx, tasks) {
 			if request := r.requestFor(tasks[next]); reply.GetStatus() != pb.Status_STATUS_UNSUPPORTED && request.reply == nil {
-				var script []byte
-				for _, text := range request.messages() {
-					script = fmt.Appendf(script, "%s;\n", strings.ReplaceAll(text, ";", `\;`))
-				}
-				_, _ = r.file.Write(append(script, 0)) // what is not recorded is not counted
+				_, _ = r.file.WriteString(forPgbench(request) + "\x00") // what is not recorded is not counted
 			}
 			if next++; !yield(reply, err) {
 				return
 			}
 		}
 	}
+}
+
+// forPgbench is one message, with no statement that the request could do without.
+func forPgbench(r *request) string {
+	text := strings.TrimSuffix(r.statements(), "\n;")
+	if len(r.spares) > 0 {
+		text = transaction([]*request{r})
+	}
+	return strings.ReplaceAll(text, ";", `\;`) + ";\n"
 }

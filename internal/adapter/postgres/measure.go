@@ -92,7 +92,7 @@ func (x executor) execute(ctx context.Context, runs []*run, timed bool) (err err
 // each calls do for each of the side's queries, with its indexes and rules and nothing
 // left from an earlier query. It stops at one that times out.
 func (x executor) each(ctx context.Context, s side, do func(i int, query string) error) (timedOut bool, err error) {
-	enter := "ROLLBACK TO clean;\n" + s.revealSpares() + s.switchRules() + fmt.Sprint("SET LOCAL statement_timeout = ", x.timeout.Milliseconds())
+	enter := "ROLLBACK TO clean;\n" + s.revealSpares() + s.switchRules("off") + fmt.Sprint("SET LOCAL statement_timeout = ", x.timeout.Milliseconds())
 	for i, query := range s.queries {
 		if err := x.conn.Exec(ctx, enter).Close(); err != nil {
 			return false, err

@@ -1,23 +1,28 @@
 package postgres
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"iter"
-	"strconv"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// disableCost is what versions before 18 add to the start-up cost of a disabled node.
-const disableCost = 1e10
+// mostTogether is how many requests share a message and a transaction, which saves the
+// server a quarter of its work. Their replies may wait for one another, and so many
+// statement timeouts are still within the time that the fuzzer gives a reply.
+const mostTogether = 32
 
-// A request is a task on its way through the pipeline.
+// A request is a task on its way to the server.
 type request struct {
 	side
 	explain bool
-	// reply is set if the server need not be asked.
+	// reply is nil until it is known.
 	reply *pb.Reply
 }
 
@@ -28,137 +33,135 @@ func (p *Planner) Plan(ctx context.Context, task *pb.PlanTask) (reply *pb.Reply,
 	return reply, err
 }
 
-// PlanBatch implements sdk.BatchPlanner. It writes the whole batch at once, so that the
-// server never waits for us. It uses the simple protocol, which costs the server least.
+// PlanBatch implements sdk.BatchPlanner.
 func (p *Planner) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2[*pb.Reply, error] {
 	return func(yield func(*pb.Reply, error) bool) {
-		requests, wire := make([]request, len(tasks)), []byte(nil)
+		requests := make([]*request, len(tasks))
 		for i, task := range tasks {
 			requests[i] = p.requestFor(task)
-			for _, text := range requests[i].messages() {
-				wire = appendQuery(wire, text)
-			}
 		}
-		line, err := p.send(ctx, wire)
-		if err != nil {
-			yield(nil, p.lost(ctx, err))
-			return
-		}
-		defer line.close()
-		for i := range requests {
-			reply, err := p.receive(line, &requests[i])
-			if err != nil {
+		for i, r := range requests {
+			if err := p.answerFirst(ctx, requests[i:]); err != nil {
 				yield(nil, p.lost(ctx, err))
 				return
 			}
-			if line.drained = i == len(requests)-1; !yield(reply, nil) {
+			if !yield(r.reply, nil) {
 				return
 			}
 		}
 	}
 }
 
-func (p *Planner) requestFor(task *pb.PlanTask) request {
+func (p *Planner) requestFor(task *pb.PlanTask) *request {
 	s, err := p.sideOf(task)
 	switch {
 	case err != nil:
-		return request{reply: unsupported(err)}
+		return &request{reply: unsupported(err)}
 	case task.GetOptions().GetDryRun():
-		return request{reply: &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: "a dry run", Script: p.script(s)}}
+		return &request{reply: &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: "a dry run", Script: p.script(s)}}
 	}
-	return request{side: s, explain: task.GetOptions().GetExplain()}
+	return &request{side: s, explain: task.GetOptions().GetExplain()}
 }
 
-// messages returns what to send for the request. A message is a transaction of its own, and
-// read-only by default. A query is the last thing in its message, so that an open quote
-// or comment in it swallows nothing.
-func (r *request) messages() (texts []string) {
-	// With no options in parentheses, a query that began with ANALYZE would be one.
-	head := r.switchRules() + "EXPLAIN (COSTS) "
-	if r.explain {
-		head = r.switchRules() + "EXPLAIN (FORMAT JSON) "
+// answerFirst sees that the first request has a reply, and answers others on the way.
+func (p *Planner) answerFirst(ctx context.Context, requests []*request) error {
+	if requests[0].reply != nil {
+		return nil
 	}
-	for _, query := range r.queries {
-		if len(r.spares) == 0 {
-			texts = append(texts, head+query)
-		} else {
-			texts = append(texts, "BEGIN READ WRITE;\n"+r.revealSpares()+head+query, "ROLLBACK")
+	conn, err := p.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release()
+	return p.ask(ctx, conn.Conn().PgConn(), companions(requests))
+}
+
+// companions returns the first request, and others that wait for the same indexes.
+func companions(requests []*request) (together []*request) {
+	for _, r := range requests {
+		if r.reply != nil || !slices.Equal(r.spares, requests[0].spares) {
+			continue
+		}
+		if together = append(together, r); len(together) == mostTogether {
+			break
 		}
 	}
-	return texts
+	return together
 }
 
-func (p *Planner) receive(line *pipeline, r *request) (*pb.Reply, error) {
-	if r.reply != nil {
-		return r.reply, nil
+// ask answers requests in order, up to the first that the server refuses.
+func (p *Planner) ask(ctx context.Context, conn *pgconn.PgConn, requests []*request) (err error) {
+	results := conn.Exec(ctx, transaction(requests))
+	if begun := results.NextResult(); !begun && len(requests) > 1 && refused(results.Close()) != nil {
+		return p.ask(ctx, conn, requests[:len(requests)/2]) // one of them does not parse, so none was run
 	}
+	for _, r := range requests {
+		if err = p.receive(results, r); err != nil {
+			break
+		}
+	}
+	if err = cmp.Or(err, results.Close()); refused(err) != nil {
+		return conn.Exec(ctx, "ROLLBACK").Close()
+	}
+	return err
+}
+
+// transaction is one message for requests that have the same indexes.
+func transaction(requests []*request) string {
+	var text strings.Builder
+	if first := requests[0]; len(first.spares) > 0 {
+		text.WriteString("BEGIN READ WRITE;\n" + first.revealSpares())
+	} else {
+		text.WriteString("BEGIN READ ONLY;\n")
+	}
+	for _, r := range requests {
+		text.WriteString(r.statements() + r.switchRules("on"))
+	}
+	return text.String() + "ROLLBACK"
+}
+
+// statements has an EXPLAIN for each query, and leaves the request's rules off.
+func (r *request) statements() string {
+	// With no options in parentheses, a query that began with ANALYZE would be one.
+	head := "EXPLAIN (COSTS) "
+	if r.explain {
+		head = "EXPLAIN (FORMAT JSON) "
+	}
+	text := r.switchRules("off")
+	for _, query := range r.queries {
+		text += head + query + "\n;" // it may end in a comment
+	}
+	return text
+}
+
+// receive gives the request its reply. If that is a refusal, it also returns the error.
+func (p *Planner) receive(results *pgconn.MultiResultReader, r *request) (err error) {
 	e := estimate{disableCosts: p.session.major < 18 && (p.session.rulesOff || len(r.rulesOff) > 0)}
 	read := e.readText
 	if r.explain {
 		e.plan, read = &pb.Plan{}, e.readJSON
 	}
-	var refusal *pb.Reply
-	for range r.queries {
+	for n := 0; n < len(r.queries) && err == nil; n++ {
 		e.atTop = true
-		if err := line.next(read); err != nil {
-			if refusal = refused(err); refusal == nil {
-				return nil, err
-			}
-		}
-		if len(r.spares) > 0 {
-			if err := line.next(read); err != nil {
-				return nil, err
-			}
-		}
+		err = nextPlan(results, read)
 	}
-	reply := cmp.Or(refusal, e.reply())
-	if r.explain {
-		reply.Script = p.script(r.side)
+	if r.reply = cmp.Or(refused(err), e.reply()); r.explain {
+		r.reply.Script = p.script(r.side)
 	}
-	return reply, nil
-}
-
-// An estimate is what EXPLAIN says of a workload's queries.
-type estimate struct {
-	// disableCosts says that a huge cost may be a penalty. Otherwise it is just huge.
-	disableCosts bool
-	// atTop says that the next line is a query's first.
-	atTop bool
-
-	cost     float64
-	disabled bool
-	plan     *pb.Plan
-}
-
-func (e *estimate) reply() *pb.Reply {
-	if e.disabled {
-		return &pb.Reply{Status: pb.Status_STATUS_GAVE_UP, Reason: "the plan needs a kind of node that is disabled", Plan: e.plan}
-	}
-	return &pb.Reply{Status: pb.Status_STATUS_PLANNED, Cost: e.cost, Plan: e.plan}
-}
-
-// readText reads one line of EXPLAIN's text, which is the format that costs the server least.
-func (e *estimate) readText(line []byte) error {
-	if bytes.HasSuffix(line, []byte("  Disabled: true")) {
-		e.disabled = true
-	}
-	if !e.atTop && !e.disableCosts {
-		return nil
-	}
-	// A node's line ends "  (cost=0.00..35.50 rows=2550 width=4)". The first line is a
-	// node's, unless a name in it holds a line break.
-	_, costs, _ := bytes.Cut(line[max(0, bytes.LastIndex(line, []byte("  (cost="))):], []byte("  (cost="))
-	costs, _, _ = bytes.Cut(costs, []byte(" "))
-	first, last, _ := bytes.Cut(costs, []byte(".."))
-	if len(last) == 0 {
-		return nil
-	}
-	startup, _ := strconv.ParseFloat(string(first), 64) // below the top, it may be part of a string
-	total, err := strconv.ParseFloat(string(last), 64)
-	e.disabled = e.disabled || e.disableCosts && startup >= disableCost
-	if !e.atTop {
-		return nil
-	}
-	e.cost, e.atTop = e.cost+total, false
 	return err
+}
+
+// nextPlan gives read each line of the next result that is a plan.
+func nextPlan(results *pgconn.MultiResultReader, read func([]byte) error) (failure error) {
+	for results.NextResult() {
+		rows := results.ResultReader()
+		isPlan := slices.ContainsFunc(rows.FieldDescriptions(), func(f pgconn.FieldDescription) bool { return f.Name == "QUERY PLAN" })
+		for isPlan && rows.NextRow() {
+			failure = cmp.Or(failure, read(rows.Values()[0]))
+		}
+		if _, err := rows.Close(); isPlan {
+			return cmp.Or(err, failure)
+		}
+	}
+	return cmp.Or(results.Close(), io.ErrUnexpectedEOF)
 }

@@ -38,7 +38,11 @@ func TestBatchAgreesWithSinglePlans(t *testing.T) {
 		task(wide), task(viewsOfOne), task("SELECT 'open"), indexed(task(viewsOfOne), "page_views", "product_id"),
 		indexed(task("SELECT absent"), "page_views", "product_id"), without(task(manyNodes), "enable_hashjoin"), task(manyNodes),
 		task("DROP TABLE regions"), task(wide), task(), explained(task(viewsOfOne, manyNodes)), task(wide), task(viewsOfOne),
+		task("SELECT 'a"), task("SELECT b'"), task("SELECT 1 /*"), task("SELECT 1 -- */"), task("SELECT $$"), task("SELECT 1 AS a$$"),
+		task(`SELECT E'\'`), task(`SELECT "'`), task(`SELECT '"'`), task("SELECT (1"), task("SELECT 1 +"), task("SELECT 1; -- a"),
+		task("SELECT absent"), task("SELECT 1 / 0", viewsOfOne), without(task("SELECT absent"), "enable_hashjoin"), task(manyNodes),
 	}
+	tasks = slices.Concat(tasks, tasks[1:8], slices.Repeat(tasks[13:], 3))
 	var got []*pb.Reply
 	for reply, err := range p.PlanBatch(t.Context(), tasks) {
 		got = append(got, must(reply, err)(t))
@@ -95,7 +99,11 @@ func TestOnlyOneSelectIsSent(t *testing.T) {
 func FuzzPlainSelectsNeedNoParser(f *testing.F) {
 	f.Add("with a as (select 1) select * from a for key share")
 	f.Add("(select 1) union (table b)")
+	f.Add(`select '"', "'`)
 	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := parse.SQLTokens(text); plainlySelect(text) && err != nil && strings.Contains(err.Error(), "unterminated") {
+			t.Errorf("%q passes, but %v", text, err)
+		}
 		// The server refuses what does not parse.
 		if _, err := parse.SQL(text); !plainlySelect(text) || err != nil && !strings.Contains(err.Error(), "statement") {
 			return
@@ -181,7 +189,7 @@ func TestAnotherClusterHasTheSameCostsAndReportsItsDeath(t *testing.T) {
 	}
 
 	pid := must(strconv.Atoi(execute(t, p.private.DSN(cluster.Superuser),
-		"SELECT pid FROM pg_stat_activity WHERE usename = 'reader' AND query LIKE 'EXPLAIN%'")))(t)
+		"SELECT pid FROM pg_stat_activity WHERE usename = 'reader' AND query LIKE '%EXPLAIN%'")))(t)
 	if err := must(os.FindProcess(pid))(t).Signal(syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
@@ -212,15 +220,16 @@ func TestSlowPlanning(t *testing.T) {
 		t.Errorf("got %v, want it to give up", reply)
 	}
 
-	// A reply does not wait for the rest of its batch, and the caller need not either.
+	// A reply waits only for those of its own message, and the caller need not either.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var errs []error
-	for _, err := range open(t, dsn, "statement_timeout=1h").PlanBatch(ctx, []*pb.PlanTask{task("SELECT 1"), task("SELECT slow()")}) {
+	quick := slices.Repeat([]*pb.PlanTask{task("SELECT 1")}, mostTogether)
+	for _, err := range open(t, dsn, "statement_timeout=1h").PlanBatch(ctx, append(quick, task("SELECT slow()"))) {
 		errs = append(errs, err)
 		cancel()
 	}
-	if !slices.Equal(errs, []error{nil, context.Canceled}) {
-		t.Errorf("got %v, want a reply and then the cancellation", errs)
+	if !slices.Equal(errs, append(make([]error, mostTogether), context.Canceled)) {
+		t.Errorf("got %v, want the quick replies and then the cancellation", errs)
 	}
 }

@@ -38,7 +38,26 @@ func plainlySelect(text string) bool {
 	text = strings.ToLower(text)
 	start := strings.TrimLeft(text, "( \n")
 	return (strings.HasPrefix(start, "select") || strings.HasPrefix(start, "with")) &&
-		!slices.ContainsFunc([]string{";", "\x00", "into", "update", "delete", "share"}, func(word string) bool { return strings.Contains(text, word) })
+		!holdsAny(text, ";", "\x00", "into", "update", "delete", "share") && plainlyClosed(text)
+}
+
+// plainlyClosed reports whether text is sure to leave no quote or comment open, which
+// would swallow the next statement of its message.
+func plainlyClosed(text string) bool {
+	if holdsAny(text, `\`, "$", "--", "/*") {
+		return false
+	}
+	for at := strings.IndexAny(text, `'"`); at >= 0; at = strings.IndexAny(text, `'"`) {
+		var closed bool
+		if _, text, closed = strings.Cut(text[at+1:], text[at:at+1]); !closed {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // forPsql spells a query as one statement that psql passes on untouched, or returns

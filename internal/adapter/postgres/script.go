@@ -16,7 +16,7 @@ func (p *Planner) script(s side) *pb.Script {
 	if len(s.spares) > 0 {
 		body = "BEGIN READ WRITE;\n" + createSpares(s.spares) + "SET TRANSACTION READ ONLY;\n"
 	}
-	body += s.switchRules()
+	body += s.switchRules("off")
 	executed := "" // last, since a timeout ends the transaction
 	for _, query := range s.queries {
 		statement, ok := forPsql(query)

@@ -42,11 +42,12 @@ func (p *Planner) sideOf(task *pb.PlanTask) (s side, err error) {
 	return s, nil
 }
 
-// switchRules is the statements that switch the side's rules off until its transaction ends.
-func (s side) switchRules() string {
+// switchRules is the statements that switch the side's rules "off" or "on", until its
+// transaction ends.
+func (s side) switchRules(to string) string {
 	var text strings.Builder
 	for _, rule := range s.rulesOff {
-		text.WriteString("SET LOCAL " + rule + " = off;\n")
+		text.WriteString("SET LOCAL " + rule + " = " + to + ";\n")
 	}
 	return text.String()
 }
