@@ -47,8 +47,9 @@ type Measurer interface {
 // MaxMessageBytes is the largest message that either side accepts.
 const MaxMessageBytes = 256 << 20
 
-// windowBytes is fixed, which spares gRPC the pings with which it sizes windows.
-const windowBytes = 4 << 20
+// WindowBytes is the flow-control window of both sides. That it is fixed spares gRPC the
+// pings with which it sizes windows.
+const WindowBytes = 4 << 20
 
 // Handshake is go-plugin's handshake for this protocol.
 func Handshake() plugin.HandshakeConfig {
@@ -72,8 +73,8 @@ func Serve(p Planner) {
 func ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
-		grpc.StaticStreamWindowSize(windowBytes),
-		grpc.StaticConnWindowSize(windowBytes),
+		grpc.StaticStreamWindowSize(WindowBytes),
+		grpc.StaticConnWindowSize(WindowBytes),
 		grpc.NumStreamWorkers(4), // keeps grown stacks between calls
 	}
 }

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -54,6 +55,11 @@ func (s *server) Price(req *pb.PriceRequest, out grpc.ServerStreamingServer[pb.P
 	pricer, ok := s.planner.(Pricer)
 	if !ok {
 		return s.UnimplementedPlannerServiceServer.Price(req, out)
+	}
+	var base *pb.PlanTask
+	for _, task := range req.GetTasks() {
+		base = cmp.Or(task.GetBase(), base)
+		task.Base = base
 	}
 	return answer(each(out.Context(), req.GetTasks(), pricer.Price), len(req.GetTasks()), func(replies []*pb.Reply) error {
 		return out.Send(&pb.PriceResponse{Replies: replies})

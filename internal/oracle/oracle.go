@@ -70,10 +70,17 @@ func (c *serveCommand) Run(ctx context.Context, env cli.Env) error {
 
 // serve answers the fuzzer that started the named command.
 func serve(command string, p sdk.Planner) error {
+	if err := startedByFuzzer(command); err != nil {
+		return err
+	}
+	sdk.Serve(p)
+	return nil
+}
+
+func startedByFuzzer(command string) error {
 	if os.Getenv(sdk.Handshake().MagicCookieKey) == "" {
 		return fmt.Errorf("%s is for the fuzzer to start, as in `fuzzer --planner '%s %[1]s …'`; see --help for the other commands", command, Name)
 	}
-	sdk.Serve(p)
 	return nil
 }
 

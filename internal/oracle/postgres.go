@@ -3,7 +3,6 @@ package oracle
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/alecthomas/kong"
 
@@ -36,8 +35,8 @@ func (d *dsn) Decode(ctx *kong.DecodeContext) error {
 }
 
 func (c *postgresCommand) Run(ctx context.Context, env cli.Env) error {
-	if os.Getenv(sdk.Handshake().MagicCookieKey) == "" {
-		return errors.New("postgres is for the fuzzer to start, as in `fuzzer --planner 'planner-oracle postgres'`")
+	if err := startedByFuzzer("postgres"); err != nil {
+		return err
 	}
 	p, err := postgres.Open(ctx, postgres.Config{BinDir: c.BinDir, DSN: string(c.DSN), Settings: c.Set, Log: env.Stderr})
 	if err != nil {

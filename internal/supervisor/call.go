@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -39,8 +40,19 @@ func (b priceBatch) len() int                { return len(b) }
 func (b priceBatch) base(i int) *pb.PlanTask { return b[i].GetBase() }
 
 func (b priceBatch) open(ctx context.Context, client pb.PlannerServiceClient, from, to int) (func() ([]*pb.Reply, error), error) {
-	stream, err := client.Price(ctx, &pb.PriceRequest{Tasks: b[from:to]})
+	stream, err := client.Price(ctx, &pb.PriceRequest{Tasks: b[from:to].abridged()})
 	return receiver(stream, (*pb.PriceResponse).GetReplies), err
+}
+
+// abridged leaves out each base that repeats the one before. They are most of a batch.
+func (b priceBatch) abridged() priceBatch {
+	short := slices.Clone(b)
+	for i := 1; i < len(b); i++ {
+		if b.base(i) == b.base(i-1) {
+			short[i] = &pb.PriceTask{Query: b[i].GetQuery(), Derivation: b[i].GetDerivation()}
+		}
+	}
+	return short
 }
 
 type measureBatch []*pb.MeasureTask

@@ -57,14 +57,11 @@ func (s *stub) describe(ctx context.Context, conn *grpc.ClientConn) error {
 	return err
 }
 
-// windowBytes is fixed, which spares gRPC the pings with which it sizes windows.
-const windowBytes = 4 << 20
-
 func dialOptions() []grpc.DialOption {
 	return []grpc.DialOption{
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(sdk.MaxMessageBytes), grpc.MaxCallSendMsgSize(sdk.MaxMessageBytes)),
-		grpc.WithStaticStreamWindowSize(windowBytes),
-		grpc.WithStaticConnWindowSize(windowBytes),
+		grpc.WithStaticStreamWindowSize(sdk.WindowBytes),
+		grpc.WithStaticConnWindowSize(sdk.WindowBytes),
 	}
 }
 

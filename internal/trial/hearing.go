@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -100,17 +99,20 @@ func (h *hearing) priceWitnesses(ctx context.Context) error {
 		return nil
 	}
 	var asked []int
-	first := map[*pb.Workload]int{}
+	first, bases := map[*pb.Workload]int{}, map[*pb.Workload]*pb.PlanTask{}
 	for i, check := range h.open {
-		if check.Derivation != nil && h.outcomes[i].Replies.Base.GetStatus() == pb.Status_STATUS_PLANNED {
-			asked, first[check.Base] = append(asked, i), cmp.Or(first[check.Base], i+1)
+		if check.Derivation == nil || h.outcomes[i].Replies.Base.GetStatus() != pb.Status_STATUS_PLANNED {
+			continue
+		}
+		if asked = append(asked, i); bases[check.Base] == nil {
+			first[check.Base], bases[check.Base] = i, h.Task(check.Base, nil)
 		}
 	}
-	// Those of one base go together, so that a planner can keep the plan that they extend.
+	// Those of one base go together: it is then sent once, and a planner can keep its plan.
 	slices.SortStableFunc(asked, func(i, j int) int { return first[h.checks[i].Base] - first[h.checks[j].Base] })
 	tasks := make([]*pb.PriceTask, len(asked))
 	for n, i := range asked {
-		tasks[n] = &pb.PriceTask{Base: h.Task(h.checks[i].Base, nil), Query: h.checks[i].Added(), Derivation: h.checks[i].Derivation}
+		tasks[n] = &pb.PriceTask{Base: bases[h.checks[i].Base], Query: h.checks[i].Added(), Derivation: h.checks[i].Derivation}
 	}
 	results, err := h.Oracle.Price(ctx, tasks, h.Timeout)
 	for n, result := range results {

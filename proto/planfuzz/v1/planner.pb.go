@@ -1020,10 +1020,11 @@ func (x *PlanTask) GetOptions() *Options {
 // answer `query` by `derivation`, whether or not the planner's rules would have
 // found that. The planner may add state that the steps need.
 type PriceTask struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Base          *PlanTask              `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
-	Query         *Query                 `protobuf:"bytes,2,opt,name=query,proto3" json:"query,omitempty"`
-	Derivation    *Derivation            `protobuf:"bytes,3,opt,name=derivation,proto3" json:"derivation,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if it is that of the task before. The Go SDK fills it in.
+	Base          *PlanTask   `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	Query         *Query      `protobuf:"bytes,2,opt,name=query,proto3" json:"query,omitempty"`
+	Derivation    *Derivation `protobuf:"bytes,3,opt,name=derivation,proto3" json:"derivation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
