@@ -4,8 +4,6 @@ package jsonfile
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +11,10 @@ import (
 	"os"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 )
 
 const (
@@ -70,22 +67,16 @@ func Read(path string) ([]byte, error) {
 	return Standardize(text)
 }
 
+// Valid reports whether text is standard JSON.
+func Valid(text []byte) bool { return jsontext.Value(text).IsValid(options) }
+
 // Standardize blanks out comments and trailing commas, so that places stay put.
 func Standardize(text []byte) ([]byte, error) {
-	if json.Valid(text) {
+	if Valid(text) {
 		return text, nil
 	}
-	// hujson recurses with no limit. Counting brackets in strings too errs on the safe side.
-	depth := 0
-	for _, c := range text {
-		switch c {
-		case '[', '{':
-			if depth++; depth > MaxDepth {
-				return nil, ErrTooDeep
-			}
-		case ']', '}':
-			depth = max(0, depth-1)
-		}
+	if depth(text) > MaxDepth { // hujson recurses with no limit
+		return nil, ErrTooDeep
 	}
 	text, err := hujson.Standardize(append(text, '\n'))
 	if err != nil {
@@ -94,54 +85,35 @@ func Standardize(text []byte) ([]byte, error) {
 	return text, nil
 }
 
-// Decode says where a value is of the wrong type, in the file's terms.
-func Decode[T any](text []byte, into *T) error {
-	err := json.Unmarshal(text, into)
-	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		place := cmp.Or(strings.ToLower(typeErr.Field), "the top level")
-		if line := bytes.Count(text[:min(int(typeErr.Offset), len(text))], []byte("\n")); line > 0 {
-			place = fmt.Sprintf("line %d: %s", line+1, place)
+// depth is how deeply the brackets nest that are outside strings and comments.
+func depth(text []byte) (deepest int) {
+	for open := 0; len(text) > 0; {
+		c := text[0]
+		switch text = text[1:]; {
+		case c == '[' || c == '{':
+			open++
+			deepest = max(deepest, open)
+		case c == ']' || c == '}':
+			open--
+		case c == '/' && bytes.HasPrefix(text, []byte("/")):
+			_, text, _ = bytes.Cut(text, []byte("\n"))
+		case c == '/' && bytes.HasPrefix(text, []byte("*")):
+			_, text, _ = bytes.Cut(text[1:], []byte("*/"))
+		case c == '"':
+			end := 0
+			for ; end < len(text) && text[end] != '"'; end++ {
+				if text[end] == '\\' {
+					end++
+				}
+			}
+			text = text[min(end+1, len(text)):]
 		}
-		return fmt.Errorf("%s: did not expect a JSON %s", place, typeErr.Value)
 	}
-	return err
+	return deepest
 }
 
-// Encode returns indented JSON that leaves the < and > of queries readable.
-func Encode[T any](value T) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return text.Bytes(), err
-}
-
-// A Message is a protocol message as a value for Encode and Decode.
-type Message[M proto.Message] struct {
-	Value M
-	full  bool
-}
-
-// Of returns m as a Message that leaves out zeros and empty lists.
-func Of[M proto.Message](m M) Message[M] { return Message[M]{Value: m} }
-
-// Full returns m as a Message that has them, which is easier on scripts.
-func Full[M proto.Message](m M) Message[M] { return Message[M]{m, true} }
-
-// MarshalJSON uses the field names of the .proto files.
-func (m Message[M]) MarshalJSON() ([]byte, error) {
-	return protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: m.full}.Marshal(m.Value)
-}
-
-// UnmarshalJSON keeps the library's name out of its errors.
-func (m *Message[M]) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	m.Value = m.Value.ProtoReflect().Type().New().Interface().(M)
-	if err := protojson.Unmarshal(text, m.Value); err != nil {
-		return errors.New(strings.TrimSpace(strings.TrimPrefix(err.Error(), "proto:")))
-	}
-	return nil
+// Starts reports whether text starts as a JSON object does, or as a comment before one.
+func Starts(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return len(text) > 0 && (text[0] == '{' || text[0] == '/')
 }

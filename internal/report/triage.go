@@ -51,7 +51,7 @@ func ReadKnown(path string) ([]string, error) {
 	}
 	text, err := jsonfile.ReadText(path)
 	var ids []string
-	if err == nil && strings.HasPrefix(strings.TrimSpace(string(text)), "{") {
+	if err == nil && jsonfile.Starts(text) {
 		ids, err = summaryIDs(text)
 	} else if err == nil {
 		ids, err = listedIDs(string(text))

@@ -2,9 +2,9 @@ package workload
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -16,9 +16,9 @@ import (
 // facts override what files state, and what is assumed where they do not.
 type facts struct {
 	path     string
-	Defaults defaults
-	// Labels counts the values of a label or column, in every source that has it.
-	Labels  map[string]uint32
+	defaults defaults
+	// labels counts the values of a label or column, in every source that has it.
+	labels  map[string]uint32
 	sources []*pb.Source
 	// everything is set if they describe a whole server, and not just the workload.
 	everything bool
@@ -70,35 +70,28 @@ func readFacts(path string) (f facts, err error) {
 }
 
 func (f *facts) readOwn(root document.Value) error {
-	stated, err := decodeNative(document.Value{Kind: document.Map, Items: slices.DeleteFunc(slices.Clone(root.Items), func(v document.Value) bool { return v.Key != "sources" })})
-	f.sources = stated.GetSources()
-	return cmp.Or(
-		checkVersion(root),
-		onlyKeys(root, "format_version", "defaults", "labels", "sources", "queries"),
-		onlyKeys(root.Get("defaults"), "interval_ms", "series_count", "sample_interval_ms", "distinct_values", "rows_per_second", "rows_held"),
-		jsonfile.Decode(root.JSON(), f),
-		err,
-		checkSources(f.sources, checkRate),
-	)
-}
-
-func onlyKeys(v document.Value, keys ...string) error {
-	for _, item := range v.Items {
-		if v.Kind == document.Map && !slices.Contains(keys, item.Key) {
-			return fmt.Errorf("line %d: unknown field %q", item.Line, item.Key)
-		}
+	var file struct {
+		FormatVersion    float64 `json:"format_version"`
+		Defaults         defaults
+		Labels           map[string]uint32
+		Sources, Queries json.RawMessage
 	}
-	return nil
+	if err := cmp.Or(checkVersion(root), jsonfile.DecodeStrictly(root.JSON(), &file)); err != nil {
+		return err
+	}
+	stated, err := decodeNative(document.Value{Kind: document.Map, Items: root.All("sources")})
+	f.defaults, f.labels, f.sources = file.Defaults, file.Labels, stated.GetSources()
+	return cmp.Or(err, checkSources(f.sources, checkRate))
 }
 
 // readStatus reads what Prometheus answers at /api/v1/status/tsdb.
 func (f *facts) readStatus(status document.Value) error {
-	f.Labels, f.everything = map[string]uint32{}, true
+	f.labels, f.everything = map[string]uint32{}, true
 	for list, add := range map[string]func(string, uint32){
 		"seriesCountByMetricName": func(name string, n uint32) {
 			f.sources = append(f.sources, &pb.Source{Name: name, SeriesCount: n})
 		},
-		"labelValueCountByLabelName": func(name string, n uint32) { f.Labels[name] = n },
+		"labelValueCountByLabelName": func(name string, n uint32) { f.labels[name] = n },
 	} {
 		for _, item := range status.Get(list).Items {
 			n, err := strconv.ParseUint(item.Word("value"), 10, 32)
@@ -118,7 +111,7 @@ func (f *facts) override(b *building) {
 			continue
 		}
 		for _, c := range s.GetColumns() {
-			c.DistinctValues = cmp.Or(f.Labels[c.GetName()], c.GetDistinctValues())
+			c.DistinctValues = cmp.Or(f.labels[c.GetName()], c.GetDistinctValues())
 		}
 		if over := stated[s.GetName()]; over != nil {
 			b.put(overlay(s, over))

@@ -230,8 +230,8 @@ func TestFactsOverrideWhatIsAssumed(t *testing.T) {
 func TestBadFactsNameTheirPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"labels: {a: 1}\nsource: []":                  `line 2: unknown field "source"`,
-		"defaults:\n  series: 5":                      `line 2: unknown field "series"`,
-		"labels:\n  a: -1":                            "line 2: labels: did not expect a JSON number -1",
+		"defaults:\n  series: 5":                      `line 2: defaults: unknown field "series"`,
+		"labels:\n  a: -1":                            "line 2: labels.a: did not expect -1",
 		"sources:\n- name: x\n- name: y\n  series: 5": `line 4: unknown field "series"`,
 		"sources: [{name: x, rows_per_second: -1}]":   "rows_per_second is -1",
 		"sources: [{series_count: 1}]":                "source 1 has no name",

@@ -21,7 +21,7 @@ type sighting struct {
 // assumeMetrics adds the metrics and labels that b's queries name, and sizes them.
 // rowsPerSecond, if a file gives it, is for each source with no size of its own.
 func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
-	assumed, given := a.facts.Defaults.orStated(), len(b.Sources)
+	assumed, given := a.facts.defaults.orStated(), len(b.Sources)
 	sightings := map[*pb.Column]*sighting{}
 	for _, read := range b.reads(pb.Language_LANGUAGE_PROMQL) {
 		if b.sources[read.Source] == nil {
@@ -53,7 +53,7 @@ func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
 
 // assumeTables sizes the tables that are only declared.
 func (a *assembler) assumeTables(b *building) {
-	assumed, own, stated := a.facts.Defaults.orStated(), byName(a.own), byName(a.facts.sources)
+	assumed, own, stated := a.facts.defaults.orStated(), byName(a.own), byName(a.facts.sources)
 	mentioned := map[[2]string]bool{}
 	for _, read := range b.reads(pb.Language_LANGUAGE_SQL) {
 		for _, m := range read.Labels {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -42,28 +41,23 @@ func checkVersion(root document.Value) error {
 	return nil
 }
 
-var (
-	jsonPlace = regexp.MustCompile(`\((line \d+):\d+\)`)
-	// A quote inside a string is escaped, so this matches only real fields.
-	enumField = regexp.MustCompile(`"(language|metric_type|metricType|type)"(\s*:\s*)"(\w+)"`)
-	enumTypes = map[string]string{"language": "LANGUAGE_", "metric_type": "METRIC_TYPE_", "metricType": "METRIC_TYPE_", "type": "COLUMN_TYPE_"}
-)
+// enumPrefixes has the fields whose values people may write short, as "promql" for "LANGUAGE_PROMQL".
+var enumPrefixes = map[string]string{"language": "LANGUAGE_", "metric_type": "METRIC_TYPE_", "metricType": "METRIC_TYPE_", "type": "COLUMN_TYPE_"}
 
 func decodeNative(root document.Value) (*pb.Workload, error) {
 	var file jsonfile.Message[*pb.Workload]
-	if err := file.UnmarshalJSON(spellOutEnums(root.JSON())); err != nil {
-		return nil, errors.New(jsonPlace.ReplaceAllString(err.Error(), "$1")) // only the line is the file's
-	}
-	return file.Value, nil
+	spellOutEnums(root.Items)
+	err := file.UnmarshalJSON(root.JSON())
+	return file.Value, err
 }
 
-// spellOutEnums lets people write "promql" for "LANGUAGE_PROMQL".
-func spellOutEnums(text []byte) []byte {
-	return enumField.ReplaceAllFunc(text, func(field []byte) []byte {
-		part := enumField.FindStringSubmatch(string(field))
-		prefix := enumTypes[part[1]]
-		return fmt.Appendf(nil, `"%s"%s"%s"`, part[1], part[2], prefix+strings.TrimPrefix(strings.ToUpper(part[3]), prefix))
-	})
+func spellOutEnums(items []document.Value) {
+	for i, v := range items {
+		if prefix := enumPrefixes[v.Key]; prefix != "" && v.Kind == document.String {
+			items[i].Text = prefix + strings.TrimPrefix(strings.ToUpper(v.Word()), prefix)
+		}
+		spellOutEnums(v.Items)
+	}
 }
 
 // Marshal returns w as a native file.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -110,9 +109,6 @@ func nextLine(lines *bufio.Reader) ([]byte, error) {
 
 func parseLogLine(text []byte) (line logLine, err error) {
 	err = jsonfile.Decode(text, &line)
-	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
-		return line, fmt.Errorf("the line is not JSON: %w", err)
-	}
 	switch p := &line.Params; {
 	case err != nil:
 	case strings.TrimSpace(p.Query) == "":

@@ -141,7 +141,7 @@ func (r *Files) readFile(path string) error {
 	if !r.firstVisit(path) {
 		return nil
 	}
-	f := &file{path: path, assumed: r.facts.Defaults.orStated()}
+	f := &file{path: path, assumed: r.facts.defaults.orStated()}
 	if err := f.read(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -237,7 +237,7 @@ func TestUnreadFieldsAreNamedOnce(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for _, test := range []struct{ name, text, want string }{
-		{"w.json", strings.Replace(asap, "1e3", `"many"`, 1), "line 7: data_workload.sources.series_count: did not expect a JSON string"},
+		{"w.json", strings.Replace(asap, "1e3", `"many"`, 1), "line 7: data_workload.sources.x.series_count: did not expect a string"},
 		{"w.json", strings.Replace(asap, "1e3", "-5", 1), `sources["x"]: series_count is -5`},
 		{"w.json", strings.Replace(asap, `"gauge"`, `"gague"`, 1), `metric_type is "gague"`},
 		{"w.json", strings.Replace(asap, `"promql"`, `"cobol"`, 1), "query_workload.language must be"},
@@ -257,7 +257,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"w.yaml", strings.Repeat("[", 100_000), "exceeded max depth"},
 		{"w.yaml", "queries:\n- text: x\n  interval: 5", `line 3: unknown field "interval"`},
 		{"w.yaml", "queries: []\nsources: [{name: t, keys: [{columns: [a]}]}]", `the key ["a"] is not of its columns`},
-		{"w.log", "level=info msg=started", "not a query log: line 1: the line is not JSON"},
+		{"w.log", "level=info msg=started", "not a query log: line 1: it is not JSON"},
 		{"w.sql", "\nSELECT a FROM t;", `line 2: table "t" is not declared`},
 		{"w.sql", "CREATE TABLE t (a int); DELETE FROM t", "line 1: the statement is not a SELECT"},
 		{"w.promql", strings.Repeat("(", 3000) + "x", "more than the limit of 2000 operators"},

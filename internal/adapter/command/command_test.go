@@ -54,7 +54,7 @@ func TestBadConfigs(t *testing.T) {
 	for config, want := range map[string]string{
 		`"cost": "1"`:                                                                      "there is no command",
 		`"command": ["true", "{workload}"]`:                                                "there is no cost expression",
-		`"command": "true {workload}"`:                                                     "command: did not expect a JSON string",
+		`"command": "true {workload}"`:                                                     "command: did not expect a string",
 		`"command": ["true", "{workload}", "-t={tables}"]`:                                 "words of their own",
 		plain + `, "format_version": 2`:                                                    "this build reads 1",
 		plain + `, "workload_format": "xml"`:                                               "neither json nor asap",

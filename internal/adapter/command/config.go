@@ -1,9 +1,7 @@
 package command
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,17 +57,11 @@ func ReadConfig(path string) (c Config, err error) {
 	if err != nil {
 		return c, err
 	}
-	err = jsonfile.Decode(text, &c)
+	err = jsonfile.DecodeStrictly(text, &c)
 	if c.FormatVersion != 0 && c.FormatVersion != formatVersion {
 		return c, fmt.Errorf("format_version is %d, and this build reads %d", c.FormatVersion, formatVersion)
 	} else if err != nil {
 		return c, err
-	}
-	// A mistyped key would quietly leave something untested.
-	strict := json.NewDecoder(bytes.NewReader(text))
-	strict.DisallowUnknownFields()
-	if err := strict.Decode(&Config{}); err != nil {
-		return c, errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
 	var said struct{ Describe map[string]json.RawMessage }
 	err = json.Unmarshal(text, &said)

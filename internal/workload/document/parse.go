@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
@@ -38,7 +40,7 @@ func (p *Parser) Parse(name string, text []byte) (documents []Value, err error) 
 		return nil, errTooMany
 	}
 	// YAML has JSON's syntax, but for its comments and some escapes.
-	if strings.EqualFold(filepath.Ext(name), ".json") || bytes.HasPrefix(start, []byte("//")) || json.Valid(text) {
+	if strings.EqualFold(filepath.Ext(name), ".json") || start[0] == '/' || jsonfile.Valid(text) {
 		documents, err = p.parseJSON(text)
 	} else {
 		documents, err = p.parseYAML(text)
@@ -78,22 +80,23 @@ func (p *Parser) parseJSON(text []byte) ([]Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	tokens := &jsonTokens{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
-	tokens.UseNumber()
-	root, err := p.fromJSON(tokens, 0)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	root, err := p.fromJSON(&jsonTokens{Decoder: decoder, text: text, line: 1}, 0)
 	return []Value{root}, err
 }
 
 // jsonTokens are those of a text that is known to be valid.
 type jsonTokens struct {
-	*json.Decoder
+	*jsontext.Decoder
 	text    []byte
 	counted int64
 	line    int32
+	// items holds those of the lists and maps that are open, so that each is allocated once.
+	items []Value
 }
 
-func (t *jsonTokens) next() json.Token {
-	token, _ := t.Token()
+func (t *jsonTokens) next() jsontext.Token {
+	token, _ := t.ReadToken()
 	t.line += int32(bytes.Count(t.text[t.counted:t.InputOffset()], []byte("\n")))
 	t.counted = t.InputOffset()
 	return token
@@ -102,29 +105,40 @@ func (t *jsonTokens) next() json.Token {
 func (p *Parser) fromJSON(tokens *jsonTokens, depth int) (v Value, err error) {
 	token := tokens.next()
 	v.Line, err = tokens.line, p.count(depth)
-	switch token := token.(type) {
-	case nil:
-	case string:
-		v.Kind, v.Text = String, token
-	case json.Delim:
-		if v.Kind = List; token == '{' {
-			v.Kind = Map
-		}
-		for err == nil && tokens.More() {
-			var key string
-			if v.Kind == Map {
-				key, _ = tokens.next().(string)
-			}
-			var item Value
-			item, err = p.fromJSON(tokens, depth+1)
-			item.Key = key
-			v.Items = append(v.Items, item)
-		}
-		tokens.next()
+	switch token.Kind() {
+	case 'n':
+	case '"':
+		v.Kind, v.Text = String, token.String()
+	case '[':
+		v.Kind = List
+	case '{':
+		v.Kind = Map
 	default:
-		v.Kind, v.Text = Literal, fmt.Sprint(token)
+		v.Kind, v.Text = Literal, token.String()
+	}
+	if err == nil && (v.Kind == List || v.Kind == Map) {
+		v.Items, err = p.jsonItems(tokens, v.Kind, depth+1)
 	}
 	return v, err
+}
+
+func (p *Parser) jsonItems(tokens *jsonTokens, of Kind, depth int) ([]Value, error) {
+	first := len(tokens.items)
+	for tokens.PeekKind() != ']' && tokens.PeekKind() != '}' {
+		var key string
+		if of == Map {
+			key = tokens.next().String()
+		}
+		item, err := p.fromJSON(tokens, depth)
+		if item.Key = key; err != nil {
+			return nil, err
+		}
+		tokens.items = append(tokens.items, item)
+	}
+	tokens.next()
+	items := slices.Clone(tokens.items[first:])
+	tokens.items = tokens.items[:first]
+	return items, nil
 }
 
 func (p *Parser) parseYAML(text []byte) (documents []Value, err error) {
@@ -133,7 +147,7 @@ func (p *Parser) parseYAML(text []byte) (documents []Value, err error) {
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, err
+			return nil, explained(text, err)
 		}
 		v, err := p.fromYAML(root.Content[0], 0, false)
 		if err != nil {
@@ -141,6 +155,20 @@ func (p *Parser) parseYAML(text []byte) (documents []Value, err error) {
 		}
 		documents = append(documents, v)
 	}
+}
+
+// explained names two usual causes, of which the YAML parser's errors give no hint.
+func explained(text []byte, err error) error {
+	n := 0
+	for line := range bytes.Lines(text) {
+		switch n++; {
+		case !utf8.Valid(line):
+			return fmt.Errorf("line %d is not UTF-8 text", n)
+		case bytes.HasPrefix(bytes.TrimSpace(line), []byte("{{")) && bytes.Contains(text, []byte(".Values")):
+			return fmt.Errorf("line %d: it is a Helm template; give what `helm template` prints", n)
+		}
+	}
+	return err
 }
 
 func (p *Parser) fromYAML(node *yaml.Node, depth int, aliased bool) (Value, error) {

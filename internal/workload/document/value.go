@@ -4,9 +4,10 @@
 package document
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Kind is the shape of a value.
@@ -47,6 +48,16 @@ func (v Value) Get(keys ...string) Value {
 		}
 	}
 	return Value{}
+}
+
+// All returns each value of a key, for a file that repeats it by mistake.
+func (v Value) All(key string) (values []Value) {
+	for _, item := range v.Items {
+		if strings.EqualFold(item.Key, key) {
+			values = append(values, item)
+		}
+	}
+	return values
 }
 
 // Has reports whether the keys lead to something other than null.
@@ -122,6 +133,5 @@ func (w *writer) writeItems(open byte, v Value, shut byte) {
 }
 
 func (w *writer) quote(text string) {
-	quoted, _ := json.Marshal(text) // any string will do
-	w.text = append(w.text, quoted...)
+	w.text, _ = jsontext.AppendQuote(w.text, text) // the parsers give only UTF-8
 }
