@@ -49,7 +49,7 @@ type asapRequirements struct {
 
 type asapRange struct {
 	Step float64 `json:"step_ms"`
-	Span uint64  `json:"span_ms"`
+	Span float64 `json:"span_ms"`
 }
 
 type asapDemand struct {
@@ -110,7 +110,7 @@ func (d *draft) readASAP(root document.Value) error {
 		return err
 	}
 	d.workload = &pb.Workload{}
-	d.noteNotModelled(root, false)
+	d.noteNotModelled(root, "workload")
 	if err := d.addSources(file, language, tables); err != nil {
 		return err
 	}
@@ -155,7 +155,7 @@ func (d *draft) query(q asapQuery, language pb.Language) (*pb.Query, error) {
 		query.Accuracy = &pb.Accuracy{MaxError: a.MaxError, FailureProbability: a.FailureProbability}
 	}
 	if q.Range != nil {
-		query.Range = &pb.RangeEvaluation{StepMs: n.of("step_ms", q.Range.Step), SpanMs: q.Range.Span}
+		query.Range = &pb.RangeEvaluation{StepMs: n.of("step_ms", q.Range.Step), SpanMs: uint64(n.within("span_ms", q.Range.Span, maxSpan))}
 	}
 	return query, n.err
 }
@@ -227,18 +227,15 @@ func (s asapSource) source(name string) (*pb.Source, error) {
 		Name:             name,
 		SeriesCount:      n.of("series_count", s.Series),
 		SampleIntervalMs: n.of("sample_interval", s.SampleInterval),
-		RowsHeld:         uint64(s.RowsHeld),
+		RowsHeld:         uint64(n.within("rows_held", s.RowsHeld, 1e18)),
 	}
 	for _, label := range slices.Sorted(maps.Keys(s.Distinct)) {
 		source.Columns = append(source.Columns, &pb.Column{Name: label, DistinctValues: n.of("the count for "+label, s.Distinct[label])})
 	}
 	kind, known := pb.MetricType_value["METRIC_TYPE_"+cmp.Or(strings.ToUpper(strings.TrimSpace(s.MetricType)), "UNSPECIFIED")]
 	source.MetricType = pb.MetricType(kind)
-	switch {
-	case !known:
+	if !known {
 		return nil, fmt.Errorf("metric_type is %q, and must be gauge or counter", s.MetricType)
-	case s.RowsHeld < 0 || s.RowsHeld > math.MaxInt64:
-		return nil, fmt.Errorf("rows_held is %g", s.RowsHeld)
 	}
 	return source, n.err
 }
@@ -247,26 +244,49 @@ func (s asapSource) source(name string) (*pb.Source, error) {
 type counts struct{ err error }
 
 func (c *counts) of(name string, value float64) uint32 {
-	if c.err == nil && (value < 0 || value > math.MaxUint32) {
-		c.err = fmt.Errorf("%s is %g, and must be from 0 to %d", name, value, uint32(math.MaxUint32))
-	}
-	return uint32(math.Ceil(value))
+	return uint32(c.within(name, value, math.MaxUint32))
 }
 
-var asapFields = strings.Fields(`workload query_workload language sql repeating_queries query demand
-	fixed_interval fixed_interval_at interval evaluation_phase scheduled estimated_rate expected_rate requirements
-	accuracy max_error failure_probability max_latency_ms range_evaluation step_ms span_ms data_workload arrival
-	ingesting mixed rows_per_second sources series_count sample_interval metric_type rows_held values_non_negative`)
+func (c *counts) within(name string, value, most float64) float64 {
+	if c.err == nil && (value < 0 || value > most) {
+		c.err = fmt.Errorf("%s is %g, and must be from 0 to %.0f", name, value, most)
+	}
+	return math.Ceil(value)
+}
 
-// noteNotModelled names each field that has a value and is not read. A misspelt
-// field shows up here too.
-func (d *draft) noteNotModelled(v document.Value, keysAreNames bool) {
+// asapFields has the fields that are read in each part of a file. Any other part is
+// taken as a whole.
+var asapFields = map[string][]string{
+	"workload":          {"workload", "tables", "query_workload", "data_workload"},
+	"query_workload":    {"language", "query_batch", "repeating_queries"},
+	"repeating_queries": {"query", "demand", "requirements", "predictability", "range_evaluation"},
+	"demand":            {"fixed_interval", "fixed_interval_at", "scheduled", "estimated_rate"},
+	"fixed_interval_at": {"interval", "evaluation_phase"},
+	"estimated_rate":    {"expected_rate"},
+	"requirements":      {"accuracy", "max_latency_ms"},
+	"accuracy":          {"max_error", "failure_probability"},
+	"range_evaluation":  {"step_ms", "span_ms"},
+	"data_workload":     {"arrival", "sources", "values_non_negative", "column_signs"},
+	"arrival":           {"ingesting", "mixed"},
+	"ingesting":         {"rows_per_second"},
+	"mixed":             {"rows_per_second"},
+	"a source":          {"series_count", "sample_interval", "metric_type", "distinct_values_per_label", "rows_held", "values_non_negative", "column_signs"},
+}
+
+// noteNotModelled names each field that has a value and is not read. A field that
+// is misspelt, or in the wrong place, shows up here too.
+func (d *draft) noteNotModelled(v document.Value, part string) {
 	for _, item := range v.Items {
 		switch field := strings.ToLower(item.Key); {
-		case v.Kind == document.List || keysAreNames || slices.Contains(asapFields, field):
-			d.noteNotModelled(item, field == "sources" && !keysAreNames)
-		case item.Kind != document.Null && !slices.Contains([]string{"tables", "distinct_values_per_label", "column_signs", "predictability", "query_batch"}, field):
-			d.notes.add(fmt.Sprintf("the field %q is not modelled", item.Key), "")
+		case part == "sources":
+			d.noteNotModelled(item, "a source")
+		case asapFields[part] == nil || item.Kind == document.Null:
+		case v.Kind == document.List:
+			d.noteNotModelled(item, part)
+		case slices.Contains(asapFields[part], field):
+			d.noteNotModelled(item, field)
+		default:
+			d.notes.add(fmt.Sprintf("the field %q is not modelled", item.Key), "in "+part)
 		}
 	}
 }

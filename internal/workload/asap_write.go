@@ -112,7 +112,7 @@ func asapQueryOf(q *pb.Query) asapQueryOutput {
 		out.Requirements.Accuracy.MaxError, out.Requirements.Accuracy.FailureProbability = a.GetMaxError(), a.GetFailureProbability()
 	}
 	if r := q.GetRange(); r != nil {
-		out.Range = &asapRange{Step: float64(r.GetStepMs()), Span: r.GetSpanMs()}
+		out.Range = &asapRange{Step: float64(r.GetStepMs()), Span: float64(r.GetSpanMs())}
 	}
 	return out
 }
@@ -130,7 +130,7 @@ func asapArrivalOf(sources []*pb.Source, lost *notes) json.RawMessage {
 	}
 	unsized := slices.DeleteFunc(slices.Clone(sources), func(s *pb.Source) bool { return s.GetSeriesCount() != 0 })
 	for _, s := range unsized {
-		lost.addIf(s.GetRowsPerSecond() != rate, fmt.Sprintf("a rate of rows other than the highest, %g a second", rate), s.GetName())
+		lost.addIf(s.GetRowsPerSecond() != rate, "a rate of rows other than the highest", s.GetName())
 	}
 	if len(unsized) == 0 {
 		rate = total

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
@@ -58,7 +60,13 @@ func (b *building) declare(tables []*pb.Source) {
 			c.DistinctValues, c.NonNegative = known.GetDistinctValues(), known.GetNonNegative()
 		}
 		facts.Columns, facts.TimeColumn = t.GetColumns(), t.GetTimeColumn()
+		facts.Keys, facts.ForeignKeys, facts.Indexes = within(t, facts.Keys), within(t, facts.ForeignKeys), within(t, facts.Indexes)
 	}
+}
+
+// within leaves out the keys or indexes on a column that a table lacks.
+func within[T interface{ GetColumns() []string }](table *pb.Source, list []T) []T {
+	return slices.DeleteFunc(list, func(item T) bool { return !hasColumns(table, item.GetColumns()) })
 }
 
 // overlay returns under, with each fact that over states in place of its own.

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -85,16 +84,18 @@ func (f *file) read() error {
 	if err != nil {
 		return err
 	}
-	switch text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")); syntax {
+	switch syntax {
 	case promqlText:
-		f.newDraft().readPromQL(string(text))
+		f.newDraft().readPromQL(lineEnds.Replace(string(text)))
 		return nil
 	case sqlText:
-		return f.newDraft().readSQL(string(text))
+		return f.newDraft().readSQL(lineEnds.Replace(string(text)))
 	default:
 		return f.readDocuments(text)
 	}
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func (f *file) readDocuments(text []byte) error {
 	documents, err := f.parser.Parse(f.path, text)

@@ -121,6 +121,13 @@ func TestStatementsAreSplitAsMeant(t *testing.T) {
 		{"q.promql", "a\n  / b\n  # why\n  > 1\nc", "a\n  / b\n  > 1 | c"},
 		{"q.promql", "  a\n  b{c=\"\n  d", "a | d | !line 2"},
 		{"q.promql", "a\nb\nsum(\nc;\n", "a | b | c | !line 3"},
+		{"q.promql", "a\n/\nb\n\nsum by (c)\n(d) >\n1\nand e\nf\n- g", "a\n/\nb | sum by (c)\n(d) >\n1\nand e | f\n- g"},
+		{"q.promql", "e{f=\"; g", "g | !line 1"},
+		{"q.promql", "a\r b\rc{d='\xe9'}", "a | b | !line 3"},
+		{"q.sql", "SELECT k\nFROM t\nSELECT\nts\nFROM t\nUNION\nSELECT ts FROM t", "SELECT k\nFROM t | SELECT\nts\nFROM t\nUNION\nSELECT ts FROM t"},
+		{"q.sql", "SELECT k\nFROM t WHERE (\nSELECT ts FROM t", "SELECT ts FROM t | !line 1"},
+		{"q.sql", "SELECT 'a \n\nb', $$;$$, a$$ FROM (SELECT 1 a$$) u \\g\n;", "SELECT 'a \n\nb', $$;$$, a$$ FROM (SELECT 1 a$$) u"},
+		{"q.sql", "COPY t FROM stdin;\n1\t'\n\\.\nSELEC;\nSELECT k FROM t;", "SELECT k FROM t | !line 4"},
 		{"q.sql", "SELECT k\nFROM t\nGROUP BY k", "SELECT k\nFROM t\nGROUP BY k"},
 		{"q.sql", "SELECT k FROM t\nSELEC oops\nSELECT ts FROM t\n", "SELECT k FROM t | SELECT ts FROM t | !line 2"},
 		{"q.sql", "SELECT 'a;b''--', E'\\';' FROM t; /* a /* b; */ c; */\nSELECT \"k\" FROM t", "SELECT 'a;b''--', E'\\';' FROM t | SELECT \"k\" FROM t"},
@@ -136,6 +143,47 @@ func TestADumpDeclaresOnlyWhatHoldsForEveryRow(t *testing.T) {
 	if input := expect(t, folder(t, "dump.sql", dump), nil, dumpRead); len(input.Skipped) > 0 {
 		t.Error(input.Skipped)
 	}
+}
+
+func TestMigrationsAreFollowed(t *testing.T) {
+	for text, want := range map[string]string{
+		"CREATE TABLE t (a int PRIMARY KEY, b int); ALTER TABLE t RENAME a TO c; ALTER TABLE t RENAME b TO a":                          "t(c a) key[c] index[c]",
+		"CREATE TABLE t (a int UNIQUE); ALTER TABLE t DROP a; ALTER TABLE t ADD a int, ADD IF NOT EXISTS a int UNIQUE":                 "t(a)",
+		"CREATE TABLE t (a int UNIQUE); DROP TABLE t; CREATE TABLE IF NOT EXISTS t (b int)":                                            "t(b)",
+		"CREATE TABLE p (PRIMARY KEY (a), a int); CREATE TABLE t (b int REFERENCES p); ALTER TABLE p RENAME TO q":                      "q(a) key[a] index[a], t(b) [b]->q[a]",
+		"CREATE TABLE t (b int REFERENCES p); CREATE TABLE p (a int); ALTER TABLE p ADD PRIMARY KEY (a)":                               "t(b) [b]->p[a], p(a) key[a] index[a]",
+		"CREATE TABLE p (a int UNIQUE); CREATE TABLE t (b int REFERENCES p (a)); DROP TABLE p CASCADE":                                 "t(b)",
+		"CREATE TABLE x.t (a int); CREATE TABLE y.t (a int, b int); ALTER TABLE y.t ADD UNIQUE (a); DROP TABLE y.t":                    "t(a)",
+		"CREATE TABLE t (a int UNIQUE); CREATE TABLE c () INHERITS (t)":                                                                "t(a), c(a)",
+		"CREATE TABLE t (a int UNIQUE) PARTITION BY LIST (a); CREATE TABLE c PARTITION OF t DEFAULT":                                   "t(a) key[a] index[a], c(a)",
+		"CREATE TABLE t (a int UNIQUE, CONSTRAINT c CHECK (a > 0)); ALTER TABLE t DROP CONSTRAINT c; CREATE INDEX ON t USING brin (a)": "t(a) key[a] index[a]",
+	} {
+		input, err := Read([]string{folder(t, "m.sql", text+"; SELECT 1 FROM t")}, nil)
+		if err != nil {
+			t.Fatal(text, err)
+		}
+		var tables []string
+		for _, s := range input.Workloads[0].Sources {
+			tables = append(tables, tableOutline(s))
+		}
+		if got := strings.Join(tables, ", "); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func tableOutline(s *pb.Source) string {
+	text := s.Name + "(" + strings.Join(namesOf(s.Columns), " ") + ")"
+	for _, key := range s.Keys {
+		text += fmt.Sprint(" key", key.Columns)
+	}
+	for _, index := range s.Indexes {
+		text += fmt.Sprint(" index", index.Columns)
+	}
+	for _, key := range s.ForeignKeys {
+		text += fmt.Sprintf(" %v->%s%v", key.Columns, key.Table, key.ReferencedColumns)
+	}
+	return text
 }
 
 func TestThePlannersTablesNeedNoDeclaration(t *testing.T) {
@@ -161,6 +209,7 @@ func TestRulesWhereverTheyAreKept(t *testing.T) {
 		{`{"status": "success", "data": {"groups": [{"interval": 30, "rules": [{"query": "a"}]}]}}`, "a 30s"},
 		{"groups: [{interval: 2m, rules: [{data: [{model: {expr: a}}, {model: {type: reduce}}]}]}]", "a 2m0s"},
 		{"groups:\n- {type: graphite, rules: [{expr: a}]}\n- {rules: [{expr: b}]}", "b 1m0s | !line 2"},
+		{"groups: [{rules: [{expr: a}], rules: [{expr: b, expr: c}]}]\ngroups: [{rules: [{expr: d}]}]", "a 1m0s | b 1m0s | c 1m0s | d 1m0s"},
 		{"kind: ClusterRole\nrules: [{verbs: [get]}]\n---\n[{spec: {groups: [{rules: [{expr: a}]}]}}]", "a 1m0s"},
 	} {
 		if got := outline(t, "r.yaml", test.text, schedule); got != test.want {

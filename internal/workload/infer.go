@@ -22,13 +22,13 @@ type sighting struct {
 // rowsPerSecond, if a file gives it, is for each source with no size of its own.
 func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
 	assumed, given := a.facts.defaults.orStated(), len(b.Sources)
-	sightings := map[*pb.Column]*sighting{}
+	seen := sightings{}
 	for _, read := range b.reads(pb.Language_LANGUAGE_PROMQL) {
 		if b.sources[read.Source] == nil {
 			b.put(&pb.Source{Name: read.Source, SampleIntervalMs: assumed.SampleIntervalMs})
 		}
 		if source := b.sources[read.Source]; !source.GetFixed() {
-			note(source, read, sightings)
+			seen.note(source, read)
 		}
 	}
 	stated := byName(a.facts.sources)
@@ -42,7 +42,7 @@ func (a *assembler) assumeMetrics(b *building, rowsPerSecond float64) {
 			continue // a label that a file leaves out of its own facts keeps an unknown size
 		}
 		for _, c := range s.GetColumns() {
-			c.DistinctValues = sightings[c].distinctValues(assumed.DistinctValues)
+			c.DistinctValues = seen[s][c.GetName()].distinctValues(assumed.DistinctValues)
 		}
 		if rowsPerSecond == 0 {
 			s.SeriesCount = assumed.SeriesCount
@@ -97,20 +97,27 @@ func (b *building) reads(language pb.Language) (reads []lang.Read) {
 	return reads
 }
 
-func note(source *pb.Source, read lang.Read, sightings map[*pb.Column]*sighting) {
+// sightings are kept by metric, and then by label.
+type sightings map[*pb.Source]map[string]*sighting
+
+// note adds to a metric what one read shows of it.
+func (all sightings) note(source *pb.Source, read lang.Read) {
 	if read.Counter && source.GetMetricType() == pb.MetricType_METRIC_TYPE_UNSPECIFIED {
 		source.MetricType = pb.MetricType_METRIC_TYPE_COUNTER
 	}
+	labels := all[source]
+	if labels == nil {
+		labels = map[string]*sighting{}
+		for _, c := range source.GetColumns() {
+			labels[c.GetName()] = &sighting{values: map[string]bool{}}
+		}
+		all[source] = labels
+	}
 	for _, m := range read.Labels {
-		column := Column(source, m.Label)
-		if column == nil {
-			column = &pb.Column{Name: m.Label}
-			source.Columns = append(source.Columns, column)
+		if labels[m.Label] == nil {
+			labels[m.Label], source.Columns = &sighting{values: map[string]bool{}}, append(source.Columns, &pb.Column{Name: m.Label})
 		}
-		if sightings[column] == nil {
-			sightings[column] = &sighting{values: map[string]bool{}}
-		}
-		seen := sightings[column]
+		seen := labels[m.Label]
 		seen.varies = seen.varies || len(m.Values) != 1
 		for _, v := range m.Values {
 			seen.values[v] = true

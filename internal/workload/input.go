@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"cmp"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
@@ -57,10 +56,12 @@ func (in *Input) Merged() (all Parsed, conflicts []string) {
 		b.Queries, b.Trees = append(b.Queries, w.Queries...), append(b.Trees, w.Trees...)
 		b.AddedIndexes = append(b.AddedIndexes, w.GetAddedIndexes()...)
 		for _, s := range w.Sources {
-			earlier := b.sources[s.GetName()]
-			both := overlay(s, cmp.Or(earlier, s))
-			differ.addIf(stated && !proto.Equal(overlay(both, s), both), "the files give different facts", s.GetName())
-			b.put(both)
+			if earlier := b.sources[s.GetName()]; earlier != nil {
+				both := overlay(s, earlier)
+				differ.addIf(stated && !proto.Equal(overlay(both, s), both), "the files give different facts", s.GetName())
+				s = both
+			}
+			b.put(s)
 		}
 	}
 	return b.Parsed, differ.lines()

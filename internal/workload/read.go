@@ -2,9 +2,7 @@ package workload
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -100,29 +98,31 @@ func Load(paths []string, given *Given) (*Files, error) {
 	return r, nil
 }
 
-func (r *Files) readPath(root string) error {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return r.readFile(root)
-	}
-	return fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
-		case err != nil:
-			r.passOver(fmt.Errorf("%s: %w", path, errors.Unwrap(err)))
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case hidden || syntaxOf(name) == unknownSyntax || strings.EqualFold(entry.Name(), tablesFile) || isSpecial(path):
-		default:
-			r.passOver(r.readFile(path))
-		}
+// readPath follows links, and reads what several of them lead to once.
+func (r *Files) readPath(path string) error {
+	if !r.firstVisit(path) {
 		return nil
-	})
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return r.readFile(path)
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if inner := filepath.Join(path, entry.Name()); isWanted(inner) {
+			r.passOver(r.readPath(inner))
+		}
+	}
+	return err
 }
 
-// isSpecial is true of folders, and of pipes and devices, which may never end.
-func isSpecial(path string) bool {
+// isWanted says whether to read what is in a folder. Pipes and devices may never end.
+func isWanted(path string) bool {
+	name := filepath.Base(path)
+	if strings.HasPrefix(name, ".") || strings.EqualFold(name, tablesFile) {
+		return false
+	}
 	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular()
+	return err == nil && info.IsDir() || syntaxOf(name) != unknownSyntax && (err != nil || info.Mode().IsRegular())
 }
 
 func (r *Files) passOver(err error) {
@@ -132,15 +132,15 @@ func (r *Files) passOver(err error) {
 }
 
 func (r *Files) firstVisit(path string) (first bool) {
-	absolute, _ := filepath.Abs(path)
-	first, r.seen[absolute] = !r.seen[absolute], true
+	path, _ = filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	first, r.seen[path] = !r.seen[path], true
 	return first
 }
 
 func (r *Files) readFile(path string) error {
-	if !r.firstVisit(path) {
-		return nil
-	}
 	f := &file{path: path, assumed: r.facts.defaults.orStated()}
 	if err := f.read(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

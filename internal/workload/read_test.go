@@ -38,7 +38,7 @@ const (
 	asap = `{"query_workload": {"language": "promql", "query_batch": null, "repeating_queries": [
   {"query": "sum by (pod) (x)", "demand": {"fixed_interval_at": {"interval": 10000, "evaluation_phase": 500}},
    "requirements": {"accuracy": {"max_error": 0.01, "failure_probability": 0.001}, "max_latency_ms": 200},
-   "range_evaluation": {"step_ms": 1000, "span_ms": 60000}, "predictability": "ad_hoc"},
+   "range_evaluation": {"step_ms": 1000, "span_ms": 6e4}, "predictability": "ad_hoc"},
   {"query": "y", "demand": {"estimated_rate": {"expected_rate": 0.5}}, "requirements": {"accuracy": {"max_error": 0}}, "range_evaluation": null}]},
  "data_workload": {"arrival": {"ingesting": {"rows_per_second": 50}}, "sources": {
   "x": {"series_count": 1e3, "sample_interval": 5000, "metric_type": "gauge", "distinct_values_per_label": {"zone": 3}, "stream_norms": {"l1": 1}}}}}
@@ -169,6 +169,30 @@ func TestTablesFromBesideOrFromFlags(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, folder(t, "w.json", asapSQL), given, sqlRead)
+
+	// An index outlasts the next file's reading of tables.json, but not its column.
+	for dir, want := range map[string]string{
+		folder(t, "a.sql", "CREATE INDEX ON t (k)", "b.sql", "SELECT k FROM t", "tables.json", "["+tableJSON+"]"): "t(ts k) index[k]",
+		folder(t, "a.sql", "CREATE TABLE t (gone int UNIQUE REFERENCES t (gone)); SELECT k FROM t"):               "t(ts k)",
+	} {
+		if input, err := Read([]string{dir}, given); err != nil || tableOutline(input.Workloads[0].Sources[0]) != want {
+			t.Errorf("got %v, %v; want %s", input, err, want)
+		}
+	}
+}
+
+func TestLinksAreFollowedOnce(t *testing.T) {
+	dir, elsewhere := t.TempDir(), folder(t, "rules.yaml", rules)
+	for name, target := range map[string]string{"a": elsewhere, "b.yaml": elsewhere + "/rules.yaml", "loop": dir} {
+		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect(t, dir, nil, rulesRead)
+	if err := os.Remove(filepath.Join(dir, "b.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, dir, nil, rulesRead)
 }
 
 func TestNativeFilesRoundTrip(t *testing.T) {
@@ -225,12 +249,13 @@ func TestOneBadQueryLosesNothingElse(t *testing.T) {
 }
 
 func TestUnreadFieldsAreNamedOnce(t *testing.T) {
-	input, err := Read([]string{folder(t, "a.json", asap, "b.json", strings.Replace(asap, "max_latency_ms", "max_latency", 1))}, nil)
+	input, err := Read([]string{folder(t, "a.json", asap, "b.json", strings.NewReplacer("max_latency_ms", "max_latency", `"predictability"`, `"accuracy"`).Replace(asap))}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	notes := strings.Join(input.Notes, "\n")
-	if strings.Count(notes, `"stream_norms" is not modelled`) != 1 || !strings.Contains(notes, `"max_latency"`) || strings.Contains(notes, `"zone"`) {
+	if strings.Count(notes, `"stream_norms" is not modelled`) != 1 || !strings.Contains(notes, `"max_latency"`) ||
+		!strings.Contains(notes, `"accuracy" is not modelled: in repeating_queries`) || strings.Contains(notes, `"zone"`) {
 		t.Error(notes)
 	}
 }
@@ -262,6 +287,9 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"w.sql", "CREATE TABLE t (a int); DELETE FROM t", "line 1: the statement is not a SELECT"},
 		{"w.promql", strings.Repeat("(", 3000) + "x", "more than the limit of 2000 operators"},
 		{"w.promql", strings.Repeat("x", 300_000), "longer than the limit"},
+		{"w.sql", "SELECT 'caf\xe9'", "line 1: the query is not UTF-8 text"},
+		{"w.yaml", "groups:\n# caf\xe9\n", "line 2 is not UTF-8 text"},
+		{"w.yaml", "{{- if .Values.rules }}\ngroups: []\n{{- end }}", "line 1: it is a Helm template"},
 		{"w.yaml", "just text", "not a workload"},
 		{"w.yaml", "", "no query"},
 	} {

@@ -19,8 +19,7 @@ import (
 // one bad rule and would link in the query engine.
 
 func isRuleFile(v document.Value) bool {
-	groups := v.Get("groups")
-	return groups.Kind == document.List && slices.ContainsFunc(groups.Items, func(group document.Value) bool { return group.Has("rules") })
+	return v.Get("groups").Kind == document.List && slices.ContainsFunc(itemsOf(v, "groups"), func(group document.Value) bool { return group.Has("rules") })
 }
 
 // isRuleGroup finds a group by itself, as the rulers of Mimir and Cortex keep one.
@@ -29,12 +28,20 @@ func isRuleGroup(v document.Value) bool {
 }
 
 func (d *draft) readRuleFile(file document.Value) error {
-	for _, group := range file.Get("groups").Items {
+	for _, group := range itemsOf(file, "groups") {
 		if err := d.readRuleGroup(group); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// itemsOf joins the lists of a key that is repeated, as in files that cat has joined.
+func itemsOf(v document.Value, key string) (items []document.Value) {
+	for _, list := range v.All(key) {
+		items = append(items, list.Items...)
+	}
+	return items
 }
 
 func (d *draft) readRuleGroup(group document.Value) error {
@@ -43,6 +50,7 @@ func (d *draft) readRuleGroup(group document.Value) error {
 		d.queries = append(d.queries, entry{place: lineOf(rules.Line), problem: errors.New("a group's rules must be a list")})
 		return nil
 	}
+	d.notes.addIf(rules.Kind == document.Null, "a group with no rules is passed over", d.path+" "+lineOf(group.Line))
 	interval, badInterval := groupDuration(group, "interval")
 	offset, badOffset := groupDuration(group, "query_offset")
 	problem := cmp.Or(badInterval, badOffset)
@@ -50,7 +58,7 @@ func (d *draft) readRuleGroup(group document.Value) error {
 		problem = fmt.Errorf("its group's type is %.80q, not prometheus", kind)
 	}
 	interval = d.intervalOr(interval, "a rule group with no interval") // as in Prometheus, zero means the default
-	for _, rule := range rules.Items {
+	for _, rule := range itemsOf(group, "rules") {
 		for _, expr := range ruleQueries(rule) {
 			q := d.addQuery(pb.Language_LANGUAGE_PROMQL, expr.Word(), lineOf(cmp.Or(expr.Line, rule.Line)), interval, problem)
 			q.PhaseMs = millis((interval - offset%interval) % interval) // it asks about that much earlier
@@ -72,8 +80,10 @@ func ruleQueries(rule document.Value) (exprs []document.Value) {
 		return exprs
 	case rule.Has("query") && !rule.Has("expr"):
 		return []document.Value{rule.Get("query")}
+	case rule.Has("expr"):
+		return rule.All("expr") // several, if a rule lacks its dash
 	default:
-		return []document.Value{rule.Get("expr")}
+		return []document.Value{{}}
 	}
 }
 

@@ -1,9 +1,11 @@
 package workload
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
+	"unicode/utf8"
 
 	"github.com/prometheus/common/model"
 
@@ -13,6 +15,9 @@ import (
 // addQuery adds an exact query, and returns it for any more that the file says of it.
 func (d *draft) addQuery(language pb.Language, text, place string, interval time.Duration, problem error) *pb.Query {
 	q := &pb.Query{Text: text, Language: language, IntervalMs: millis(interval)}
+	if !utf8.ValidString(text) {
+		problem = errors.New("the query is not UTF-8 text")
+	}
 	d.queries = append(d.queries, entry{q, place, problem})
 	return q
 }

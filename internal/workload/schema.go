@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,117 +12,126 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// A schema is the tables that .sql files declare. It has only the constraints that
-// hold for every row, because rewrites rely on them.
+// A schema is the tables that .sql files declare, after all their statements.
 type schema struct {
-	*building
-	// constraints are keyed by table, so that one can be dropped by name.
-	constraints map[string][]*pg.Constraint
+	// tables has those that are not dropped, and order has all.
+	tables map[string]*declaredTable
+	order  []*declaredTable
 	// indexed has the table of each index.
-	indexed map[string]string
+	indexed map[string]*declaredTable
+}
+
+type declaredTable struct {
+	*pb.Source
+	// namespace is the schema in SQL's sense, if its declaration names one.
+	namespace   string
+	constraints []*constraint
+	// inherited is set if a query of it reads other tables too, which its constraints do not bind.
+	inherited bool
 }
 
 // A declaration is a statement that changes a schema.
-type declaration func(*schema) error
+type declaration struct {
+	place string
+	apply func(*schema) error
+}
 
-// declarationOf returns nil for any other statement.
-func declarationOf(tree *pg.Node) declaration {
+// changeOf returns nil for a statement that changes no schema.
+func changeOf(tree *pg.Node) func(*schema) error {
 	switch n := tree.GetNode().(type) {
 	case *pg.Node_CreateStmt:
 		return func(s *schema) error { return s.create(n.CreateStmt) }
 	case *pg.Node_AlterTableStmt:
-		return func(s *schema) error { return s.alter(n.AlterTableStmt) }
+		return func(s *schema) error { s.alter(n.AlterTableStmt); return nil }
+	case *pg.Node_RenameStmt:
+		return func(s *schema) error { s.rename(n.RenameStmt); return nil }
 	case *pg.Node_IndexStmt:
-		return func(s *schema) error { return s.index(n.IndexStmt) }
+		return func(s *schema) error { s.index(n.IndexStmt); return nil }
 	case *pg.Node_DropStmt:
-		return func(s *schema) error { return s.dropIndexes(n.DropStmt) }
+		return func(s *schema) error { s.drop(n.DropStmt); return nil }
 	}
 	return nil
-}
-
-func (d *draft) placed(declare declaration, line int) declaration {
-	return func(s *schema) error {
-		if err := declare(s); err != nil {
-			return fmt.Errorf("%s: line %d: %w", d.path, line, err)
-		}
-		return nil
-	}
 }
 
 // declaredTables runs the declarations of all files, in order.
-func (a *assembler) declaredTables(drafts []*draft) []*pb.Source {
-	s := &schema{newBuilding(&pb.Workload{}), map[string][]*pg.Constraint{}, map[string]string{}}
+func (a *assembler) declaredTables(drafts []*draft) (sources []*pb.Source) {
+	s := &schema{tables: map[string]*declaredTable{}, indexed: map[string]*declaredTable{}}
 	for _, d := range drafts {
-		for _, declare := range d.schema {
-			if err := declare(s); err != nil {
-				a.passOver(err)
+		for _, statement := range d.schema {
+			if err := statement.apply(s); err != nil {
+				a.passOver(fmt.Errorf("%s: %s: %w", d.path, statement.place, err))
 			}
 		}
 	}
-	for _, table := range s.Sources {
-		for _, c := range s.constraints[table.GetName()] {
-			s.constrain(table, c)
+	for _, t := range s.order {
+		if s.has(t) {
+			sources = append(sources, s.constrained(t))
 		}
 	}
-	return s.Sources
+	return sources
 }
 
-func (s *schema) create(stmt *pg.CreateStmt) error {
-	table := &pb.Source{Name: stmt.GetRelation().GetRelname()}
-	if stmt.GetIfNotExists() && s.sources[table.GetName()] != nil {
+func (s *schema) has(t *declaredTable) bool { return t != nil && s.tables[t.GetName()] == t }
+
+// add replaces any table of the same name.
+func (s *schema) add(t *declaredTable) { s.tables[t.GetName()], s.order = t, append(s.order, t) }
+
+// addOnce is for a tables.json, which is read with each file beside it.
+func (s *schema) addOnce(source *pb.Source) {
+	if s.tables[source.GetName()] == nil {
+		s.add(&declaredTable{Source: proto.CloneOf(source)})
+	}
+}
+
+// find returns nil for a table of the same name in another namespace.
+func (s *schema) find(name *pg.RangeVar) *declaredTable {
+	t := s.tables[name.GetRelname()]
+	if t == nil || t.namespace != "" && cmp.Or(name.GetSchemaname(), t.namespace) != t.namespace {
 		return nil
 	}
-	delete(s.constraints, table.GetName())
-	for _, element := range slices.Concat(stmt.GetInhRelations(), stmt.GetTableElts()) {
-		if like := element.GetRangeVar().GetRelname() + element.GetTableLikeClause().GetRelation().GetRelname(); like != "" {
-			for _, c := range s.sources[like].GetColumns() {
-				addColumn(table, proto.CloneOf(c))
-			}
-		}
-		s.addElement(table, element)
-	}
-	if len(table.GetColumns()) > maxColumns {
-		return fmt.Errorf("table %q has more columns than the limit of %d", table.GetName(), maxColumns)
-	}
-	s.put(table)
-	return nil
+	return t
 }
 
 // maxColumns is PostgreSQL's limit.
 const maxColumns = 1600
 
-func addColumn(table *pb.Source, c *pb.Column) {
-	if len(table.GetColumns()) <= maxColumns && Column(table, c.GetName()) == nil {
-		table.Columns = append(table.Columns, c)
+func (s *schema) create(stmt *pg.CreateStmt) error {
+	name := stmt.GetRelation()
+	switch earlier := s.tables[name.GetRelname()]; {
+	case earlier != s.find(name):
+		return fmt.Errorf("table %q of the schema %q has the name of one in %q", name.GetRelname(), name.GetSchemaname(), earlier.namespace)
+	case earlier != nil && stmt.GetIfNotExists():
+		return nil
 	}
-}
-
-// addElement adds a column or a constraint.
-func (s *schema) addElement(table *pb.Source, element *pg.Node) {
-	constraints := []*pg.Node{element}
-	if def := element.GetColumnDef(); def != nil {
-		kind := parse.LastName(def.GetTypeName().GetNames())
-		addColumn(table, &pb.Column{Name: def.GetColname(), Type: sqlType(def.GetTypeName()), NotNull: slices.Contains(serialTypes, kind)})
-		constraints = def.GetConstraints()
-		for _, c := range constraints { // as if they were the table's
-			c.GetConstraint().Keys = []*pg.Node{pg.MakeStrNode(def.GetColname())}
-		}
-	}
-	for _, node := range constraints {
-		if c := node.GetConstraint(); c != nil {
-			s.constraints[table.GetName()] = append(s.constraints[table.GetName()], c)
-			setNotNull(table, c)
-		}
-	}
-}
-
-func setNotNull(table *pb.Source, c *pg.Constraint) {
-	if slices.Contains([]pg.ConstrType{pg.ConstrType_CONSTR_NOTNULL, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_IDENTITY}, c.GetContype()) {
-		for _, name := range namesOf(c.GetKeys()) {
-			if column := Column(table, name); column != nil {
-				column.NotNull = true
+	t := &declaredTable{Source: &pb.Source{Name: name.GetRelname()}, namespace: name.GetSchemaname()}
+	for _, element := range slices.Concat(stmt.GetInhRelations(), stmt.GetTableElts()) {
+		if like := s.find(cmp.Or(element.GetRangeVar(), element.GetTableLikeClause().GetRelation())); like != nil {
+			like.inherited = like.inherited || element.GetRangeVar() != nil && stmt.GetPartbound() == nil
+			for _, c := range like.GetColumns() {
+				t.addColumn(proto.CloneOf(c))
 			}
 		}
+		t.define(element.GetColumnDef())
+	}
+	if len(t.GetColumns()) > maxColumns {
+		return fmt.Errorf("table %q has more columns than the limit of %d", t.GetName(), maxColumns)
+	}
+	s.add(t)
+	for _, element := range stmt.GetTableElts() { // a constraint may come before its columns
+		s.addConstraints(t, element)
+	}
+	return nil
+}
+
+func (t *declaredTable) addColumn(c *pb.Column) {
+	if len(t.GetColumns()) <= maxColumns && Column(t.Source, c.GetName()) == nil {
+		t.Columns = append(t.Columns, c)
+	}
+}
+
+func (t *declaredTable) define(def *pg.ColumnDef) {
+	if kind := def.GetTypeName(); def != nil {
+		t.addColumn(&pb.Column{Name: def.GetColname(), Type: sqlType(kind), NotNull: slices.Contains(serialTypes, parse.LastName(kind.GetNames()))})
 	}
 }
 
@@ -143,99 +153,54 @@ func sqlType(name *pg.TypeName) pb.ColumnType {
 	return pb.ColumnType_COLUMN_TYPE_OTHER
 }
 
-func (s *schema) alter(stmt *pg.AlterTableStmt) error {
-	table := s.sources[stmt.GetRelation().GetRelname()]
-	if table == nil {
-		return nil // a dump alters views and sequences as tables too
+func (s *schema) alter(stmt *pg.AlterTableStmt) {
+	t := s.find(stmt.GetRelation())
+	if t == nil {
+		return // a dump alters views and sequences as tables too
 	}
 	for _, node := range stmt.GetCmds() {
 		command := node.GetAlterTableCmd()
-		column := Column(table, command.GetName())
+		column := Column(t.Source, command.GetName())
 		switch kind := command.GetSubtype(); {
+		case kind == pg.AlterTableType_AT_AddColumn && Column(t.Source, command.GetDef().GetColumnDef().GetColname()) != nil: // IF NOT EXISTS
 		case kind == pg.AlterTableType_AT_AddColumn || kind == pg.AlterTableType_AT_AddConstraint:
-			s.addElement(table, command.GetDef())
+			t.define(command.GetDef().GetColumnDef())
+			s.addConstraints(t, command.GetDef())
 		case kind == pg.AlterTableType_AT_DropConstraint:
-			s.drop(table.GetName(), command.GetName())
+			t.dropConstraint(command.GetName())
 		case column == nil:
 		case kind == pg.AlterTableType_AT_SetNotNull || kind == pg.AlterTableType_AT_DropNotNull:
 			column.NotNull = kind == pg.AlterTableType_AT_SetNotNull
 		case kind == pg.AlterTableType_AT_AlterColumnType:
 			column.Type = sqlType(command.GetDef().GetColumnDef().GetTypeName())
 		case kind == pg.AlterTableType_AT_DropColumn:
-			table.Columns = slices.DeleteFunc(table.Columns, func(c *pb.Column) bool { return c == column })
+			t.Columns = slices.DeleteFunc(t.Columns, func(c *pb.Column) bool { return c == column })
 		}
 	}
-	return nil
 }
 
-// drop drops a constraint by its name. If none has that, it may be any that has no name.
-func (s *schema) drop(table, name string) {
-	if !slices.ContainsFunc(s.constraints[table], func(c *pg.Constraint) bool { return c.GetConname() == name }) {
-		name = ""
+func (s *schema) rename(stmt *pg.RenameStmt) {
+	switch t, kind, name := s.find(stmt.GetRelation()), stmt.GetRenameType(), stmt.GetNewname(); {
+	case t == nil:
+	case kind == pg.ObjectType_OBJECT_TABLE:
+		delete(s.tables, t.GetName())
+		t.Name, s.tables[name] = name, t
+	case kind == pg.ObjectType_OBJECT_COLUMN && Column(t.Source, name) == nil:
+		if column := Column(t.Source, stmt.GetSubname()); column != nil {
+			column.Name = name
+		}
 	}
-	s.constraints[table] = slices.DeleteFunc(s.constraints[table], func(c *pg.Constraint) bool { return c.GetConname() == name })
 }
 
-// index leaves out those on expressions, and those on only some rows.
-func (s *schema) index(stmt *pg.IndexStmt) error {
-	c := &pg.Constraint{Conname: stmt.GetIdxname(), Contype: plainIndex}
-	if stmt.GetUnique() {
-		c.Contype = pg.ConstrType_CONSTR_UNIQUE
-	}
-	for _, param := range stmt.GetIndexParams() {
-		c.Keys = append(c.Keys, pg.MakeStrNode(param.GetIndexElem().GetName()))
-	}
-	if table := stmt.GetRelation().GetRelname(); stmt.GetWhereClause() == nil {
-		s.constraints[table], s.indexed[c.GetConname()] = append(s.constraints[table], c), table
-	}
-	return nil
-}
-
-func (s *schema) dropIndexes(stmt *pg.DropStmt) error {
+func (s *schema) drop(stmt *pg.DropStmt) {
 	for _, object := range stmt.GetObjects() {
-		if name := parse.LastName(object.GetList().GetItems()); stmt.GetRemoveType() == pg.ObjectType_OBJECT_INDEX && s.indexed[name] != "" {
-			s.drop(s.indexed[name], name)
+		parts := object.GetList().GetItems()
+		name := &pg.RangeVar{Relname: parse.LastName(parts), Schemaname: parse.LastName(parts[:max(0, len(parts)-1)])}
+		switch kind := stmt.GetRemoveType(); {
+		case kind == pg.ObjectType_OBJECT_TABLE && s.find(name) != nil:
+			delete(s.tables, name.GetRelname())
+		case kind == pg.ObjectType_OBJECT_INDEX && s.indexed[name.GetRelname()] != nil:
+			s.indexed[name.GetRelname()].dropConstraint(name.GetRelname())
 		}
 	}
-	return nil
-}
-
-// plainIndex marks an index that constrains nothing.
-const plainIndex = pg.ConstrType_CONSTR_TYPE_UNDEFINED
-
-func (s *schema) constrain(table *pb.Source, c *pg.Constraint) {
-	columns := namesOf(slices.Concat(c.GetKeys(), c.GetFkAttrs()))
-	if !hasColumns(table, columns) {
-		return
-	}
-	switch c.GetContype() {
-	case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
-		table.Keys = append(table.Keys, &pb.Key{Columns: columns})
-		fallthrough
-	case plainIndex:
-		table.Indexes = append(table.Indexes, &pb.Index{Table: table.GetName(), Columns: columns})
-	case pg.ConstrType_CONSTR_FOREIGN:
-		key := &pb.ForeignKey{Columns: columns, Table: c.GetPktable().GetRelname(), ReferencedColumns: s.referenced(c)}
-		if !c.GetSkipValidation() && len(key.GetReferencedColumns()) == len(columns) && hasColumns(s.sources[key.GetTable()], key.GetReferencedColumns()) {
-			table.ForeignKeys = append(table.ForeignKeys, key)
-		}
-	default:
-	}
-}
-
-// referenced returns the columns that a foreign key names, or else the primary key.
-func (s *schema) referenced(foreign *pg.Constraint) []string {
-	for _, c := range s.constraints[foreign.GetPktable().GetRelname()] {
-		if c.GetContype() == pg.ConstrType_CONSTR_PRIMARY && len(foreign.GetPkAttrs()) == 0 {
-			return namesOf(c.GetKeys())
-		}
-	}
-	return namesOf(foreign.GetPkAttrs())
-}
-
-func namesOf(nodes []*pg.Node) (names []string) {
-	for _, node := range nodes {
-		names = append(names, node.GetString_().GetSval())
-	}
-	return names
 }

@@ -95,10 +95,7 @@ func checkRate(s *pb.Source) error {
 }
 
 func checkSource(s *pb.Source) error {
-	var names []string
-	for _, c := range s.GetColumns() {
-		names = append(names, c.GetName())
-	}
+	names := namesOf(s.GetColumns())
 	slices.Sort(names)
 	for i, name := range names {
 		if name == "" || i > 0 && name == names[i-1] {

@@ -110,9 +110,11 @@ func TestWhatCannotBeCarriedIsUnsupported(t *testing.T) {
 	p := mustOpen(t, `{"command": ["true", "{workload}", "{tables}"], "cost": "1", "workload_format": "asap"}`)
 	retaining := sqlTask(table("x", 5))
 	retaining.Workload.RetainsResults = true
-	for _, task := range []*pb.PlanTask{retaining, sqlTask(table("x", 5), table("y", 6))} {
-		if reply, err := p.Plan(t.Context(), task); err != nil || reply.GetStatus() != pb.Status_STATUS_UNSUPPORTED {
-			t.Errorf("%v: %v, %v", task, reply, err)
+	odd := table("x", 5)
+	odd.Columns = append(odd.Columns, &pb.Column{Name: "flag", Type: pb.ColumnType_COLUMN_TYPE_OTHER})
+	for why, task := range map[string]*pb.PlanTask{"retained": retaining, "rate of rows": sqlTask(table("x", 5), table("y", 6)), "types": sqlTask(odd)} {
+		if reply, err := p.Plan(t.Context(), task); err != nil || reply.GetStatus() != pb.Status_STATUS_UNSUPPORTED || !strings.Contains(reply.GetReason(), why) {
+			t.Errorf("%s: %v, %v", why, reply, err)
 		}
 	}
 }

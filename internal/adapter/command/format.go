@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -50,8 +51,9 @@ func asapInput(w *pb.Workload) (in input, err error) {
 	if err != nil {
 		return in, err
 	}
-	if len(asap.Lost) > 0 { // a table would have one size in one workload, and another in the next
-		return in, errors.New("ASAP JSON cannot hold sources with different rates of rows")
+	if len(asap.Lost) > 0 {
+		kind, _, _ := strings.Cut(asap.Lost[0], ":") // reasons are counted, so they name no source
+		return in, errors.New(kind)
 	}
 	for _, table := range asap.Tables {
 		in.tables = append(in.tables, string(table))

@@ -2,6 +2,7 @@ package grafana
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -63,8 +64,10 @@ func spell(d time.Duration) string { return model.Duration(d).String() }
 
 // count reads a positive whole number, or gives 0.
 func count(text string) int {
-	n, _ := strconv.ParseInt(text, 10, 32)
-	return int(max(n, 0))
+	if n, _ := strconv.ParseFloat(text, 64); n >= 1 && n <= math.MaxInt32 {
+		return int(n)
+	}
+	return 0
 }
 
 var (

@@ -96,7 +96,7 @@ func TestSchemas(t *testing.T) {
 		{`{refresh: false, rows: [{panels: [{targets: [{expr: a, intervalFactor: 2}, {expr: ""}, {target: graphite}]}]}]}`, "0s: a 40s/6h0m0s"},
 		{`{refresh: 1d, panels: [{type: row, collapsed: true, panels: [{targets: [{expr: a, instant: true, hide: true}, {expr: b, instant: true, range: true}]}]}]}`,
 			"24h0m0s: a 0s/0s, b 20s/6h0m0s"},
-		{`{time: {from: now/d, to: now/d}, panels: [{interval: ">5m", targets: [{expr: a}, {expr: b, interval: 2m}]}, {timeFrom: 1h, maxDataPoints: 6, targets: [{expr: c}]}]}`,
+		{`{time: {from: now/d, to: now/d}, panels: [{interval: ">5m", targets: [{expr: a}, {expr: b, interval: 2m}]}, {timeFrom: 1h, maxDataPoints: "6.0", targets: [{expr: c}]}]}`,
 			"0s: a 5m0s/24h0m0s, b 2m0s/24h0m0s, c 10m0s/1h0m0s"},
 		{`{time: {from: "2020-01-01T00:00:00.000Z", to: "2020-01-01T02:00:00.000Z"}, panels: [{targets: [{expr: a}]}]}`, "0s: a 15s/2h0m0s"},
 		{`{__elements: {u: {model: {targets: [{expr: a}]}}}, panels: [{libraryPanel: {uid: u}}, {libraryPanel: {uid: elsewhere}}]}`, "0s: a 20s/6h0m0s"},
