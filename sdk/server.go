@@ -14,7 +14,7 @@ import (
 
 // flushAfter is how long finished replies wait for company. Sending each one
 // alone costs more than a fast planner takes to plan.
-const flushAfter = 5 * time.Millisecond
+const flushAfter = 20 * time.Millisecond
 
 type server struct {
 	pb.UnimplementedPlannerServiceServer

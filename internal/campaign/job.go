@@ -19,7 +19,7 @@ import (
 // cases in a batch as take about batchTime. A slow planner gets one at a time.
 const (
 	batchTime = 40 * time.Millisecond
-	maxBatch  = 16
+	maxBatch  = 64
 )
 
 func (c *Campaign) job(ctx context.Context, oracles Oracles, work *queue) error {
