@@ -63,8 +63,10 @@ type Sample struct {
 	Examined bool
 
 	signature string
-	// encoded is its entry in the journal, which is written many times.
+	// encoded is its entry in the journal, which is written many times, and parts has
+	// what that refers to.
 	encoded []byte
+	parts   commonParts
 }
 
 type bucket struct {
@@ -73,7 +75,7 @@ type bucket struct {
 	Quota     int    `json:"quota"`
 	// SearchGap is set if its violations are those of search-gap.
 	SearchGap bool      `json:"search_gap,omitzero"`
-	Samples   []*Sample `json:"samples"`
+	Samples   []*Sample `json:"-"`
 }
 
 // Buckets sorts violations by signature. It must be given them in case order.

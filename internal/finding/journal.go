@@ -3,7 +3,6 @@ package finding
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -21,13 +20,31 @@ import (
 // to go on examining the samples, or to write their drafts without a planner.
 
 type bucketsEntry struct {
-	Buckets []*bucket `json:"buckets"`
-	Gists   []string  `json:"gists"`
+	Buckets []bucketEntry `json:"buckets"`
+	Gists   []string      `json:"gists"`
+	commonParts
+}
+
+type bucketEntry struct {
+	bucket
+	Samples []json.RawMessage `json:"samples"`
 }
 
 // MarshalJSON must not be called for two copies of the same buckets at once.
 func (b *Buckets) MarshalJSON() ([]byte, error) {
-	return json.Marshal(bucketsEntry{b.inOrder, b.gists})
+	entry := bucketsEntry{Gists: b.gists, commonParts: newCommonParts()}
+	for _, bucket := range b.inOrder {
+		entered := bucketEntry{bucket: *bucket}
+		for _, sample := range bucket.Samples {
+			if err := sample.encode(); err != nil {
+				return nil, err
+			}
+			entered.Samples = append(entered.Samples, sample.encoded)
+			entry.add(sample.parts)
+		}
+		entry.Buckets = append(entry.Buckets, entered)
+	}
+	return json.Marshal(entry)
 }
 
 // UnmarshalJSON adds to b.
@@ -36,15 +53,21 @@ func (b *Buckets) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &entry); err != nil {
 		return err
 	}
-	for _, bucket := range entry.Buckets {
-		if bucket == nil || len(bucket.Samples) == 0 || slices.Contains(bucket.Samples, nil) {
+	read := &Buckets{gists: entry.Gists}
+	for _, entered := range entry.Buckets {
+		if len(entered.Samples) == 0 {
 			return errors.New("a bucket has no sample")
 		}
-		for _, sample := range bucket.Samples {
-			sample.signature = bucket.Signature
+		for _, encoded := range entered.Samples {
+			sample := &Sample{signature: entered.Signature, encoded: encoded, parts: entry.commonParts}
+			if err := sample.decode(); err != nil {
+				return err
+			}
+			entered.bucket.Samples = append(entered.bucket.Samples, sample)
 		}
+		read.inOrder = append(read.inOrder, &entered.bucket)
 	}
-	b.Merge(&Buckets{inOrder: entry.Buckets, gists: entry.Gists})
+	b.Merge(read)
 	return nil
 }
 
@@ -148,22 +171,29 @@ func (e outcomeEntry) outcome(check *relation.Check) trial.Outcome {
 	return o
 }
 
-// MarshalJSON does the work once.
-func (s *Sample) MarshalJSON() (_ []byte, err error) {
-	if s.encoded == nil {
-		s.encoded, err = json.Marshal(sampleEntry{
-			s.Seed, s.CaseNumber, storable(s.Case.Workload), s.Case.Target, s.Relation.Name, s.Choice,
-			requestsOf(s.Check), s.Check.Variant, s.Check.Identity, s.Check.Estimated, enterOutcome(s.Outcome, s.Check),
-			s.Examined, s.Diagnosis, s.Minimal, s.Confirmed, s.ExplainFailure, s.Suspects, s.Check.Shape, s.afterGap,
-		})
+// encode does the work once.
+func (s *Sample) encode() (err error) {
+	if s.encoded != nil {
+		return nil
 	}
-	return s.encoded, err
+	e := sampleEntry{
+		s.Seed, s.CaseNumber, storable(s.Case.Workload), s.Case.Target, s.Relation.Name, s.Choice,
+		requestsOf(s.Check), s.Check.Variant, s.Check.Identity, s.Check.Estimated, enterOutcome(s.Outcome, s.Check),
+		s.Examined, s.Diagnosis, s.Minimal, s.Confirmed, s.ExplainFailure, s.Suspects, s.Check.Shape, s.afterGap,
+	}
+	s.parts = newCommonParts()
+	s.parts.takeFrom(&e)
+	s.encoded, err = json.Marshal(e)
+	return err
 }
 
-// UnmarshalJSON parses the sample's queries again.
-func (s *Sample) UnmarshalJSON(text []byte) error {
+// decode parses the sample's queries again.
+func (s *Sample) decode() error {
 	var e sampleEntry
-	if err := json.Unmarshal(text, &e); err != nil {
+	if err := json.Unmarshal(s.encoded, &e); err != nil {
+		return err
+	}
+	if err := s.parts.restore(&e); err != nil {
 		return err
 	}
 	r, err := relation.Named(e.Relation)
@@ -182,7 +212,7 @@ func (s *Sample) UnmarshalJSON(text []byte) error {
 	if e.Target < 0 || e.Target >= len(parsed.Trees) {
 		return errors.New("a sample's target is not one of its queries")
 	}
-	s.Examined, s.encoded = e.Examined, slices.Clone(text)
+	s.Examined = e.Examined
 	s.Finding = Finding{
 		Violation: Violation{
 			Seed: e.Seed, CaseNumber: e.CaseNumber, Case: shrink.Case{Parsed: parsed, Target: e.Target},
