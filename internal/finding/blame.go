@@ -2,7 +2,6 @@ package finding
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -33,8 +32,6 @@ func (e Examiner) blameRule(ctx context.Context, f *Finding) error {
 			return err
 		}
 		switch adopted, err := failsWithoutARule(shrink.Case{Parsed: parsed}); {
-		case errors.Is(err, errHurry):
-			return nil
 		case err != nil:
 			return err
 		case adopted:
@@ -60,18 +57,38 @@ func (f *Finding) mayBeARule() bool {
 	return f.Check.Relation.Expect == relation.DoesNotFall || f.Check.Relation.Expect == relation.DoesNotRise
 }
 
-// withoutLuckyAnswers counts a violation towards a wrong result of the same check on
-// the same shape. It is that fault, on data where the answers happen to agree.
-func withoutLuckyAnswers(samples []*Finding) []*Finding {
-	wrong := slices.DeleteFunc(slices.Clone(samples), func(f *Finding) bool { return f.Kind() != KindWrongResult })
-	return slices.DeleteFunc(samples, func(f *Finding) bool {
-		i := slices.IndexFunc(wrong, func(w *Finding) bool {
-			return w.Check.Relation == f.Check.Relation && w.Check.Variant == f.Check.Variant && w.skeleton == f.skeleton && w.Change() == f.Change()
-		})
-		if i < 0 || f.Kind() != KindViolation {
-			return false
+// simplifyRelation moves f to a simpler relation that fails on the same small case:
+// one missing rule breaks every relation that rests on it, and is one finding.
+func (e Examiner) simplifyRelation(ctx context.Context, f *Finding) error {
+	if f.Check.Relation == nil || !f.Minimal {
+		return nil
+	}
+	alone := shrink.Case{Parsed: f.Case.Only(f.Case.Target)}
+	for _, r := range f.Check.Simpler() {
+		if !slices.Contains(e.Relations, r) {
+			continue
 		}
-		wrong[i].Count += f.Count
-		return true
-	})
+		for _, c := range []shrink.Case{alone, f.Case} {
+			switch adopted, err := e.adoptAtAnySite(ctx, f, r, c); {
+			case err != nil:
+				return err
+			case adopted:
+				f.Relation = r
+				return e.shrink(ctx, f)
+			}
+		}
+	}
+	return nil
+}
+
+// adoptAtAnySite is adopt, for each site of the target at which r may be applied.
+func (e Examiner) adoptAtAnySite(ctx context.Context, f *Finding, r *relation.Relation, c shrink.Case) (adopted bool, err error) {
+	recipe := relation.Recipe{Relation: r, Choice: f.Choice, Variant: f.Check.Variant}
+	for range max(1, len(c.Trees[c.Target].Sites())) {
+		if adopted, err = e.adoptRecipe(ctx, f, recipe, c); adopted || err != nil {
+			break
+		}
+		recipe = recipe.AtNextSite()
+	}
+	return adopted, err
 }

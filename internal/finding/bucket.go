@@ -160,14 +160,20 @@ func (b *Buckets) Merge(other *Buckets) {
 }
 
 // counted returns copies of the samples that stand for the bucket: each stands for
-// itself, and the first for the rest. Those that were not shrunk would only repeat it.
-func (b *bucket) counted() (samples []*Finding) {
-	for i, sample := range b.Samples {
-		if f := sample.Finding; i == 0 || f.Minimal {
-			f.Count, f.spare = 1, i >= b.Quota
-			samples = append(samples, &f)
+// itself, and the first for the rest. Spare ones count for nothing, so that a merge
+// has the findings and counts of the whole campaign.
+func (b *bucket) counted() []*Finding {
+	first := b.Samples[0].Finding
+	first.Count = b.Count
+	samples := []*Finding{&first}
+	for i, sample := range b.Samples[1:] {
+		switch f := sample.Finding; {
+		case !f.Minimal && (!sample.Examined || f.Kind() == first.Kind() && f.Diagnosis == first.Diagnosis): // it would only repeat the first
+		case i+1 < b.Quota:
+			f.Count, first.Count, samples = 1, first.Count-1, append(samples, &f)
+		default:
+			f.spareOf, samples = &first, append(samples, &f)
 		}
 	}
-	samples[0].Count += b.Count - len(samples)
 	return samples
 }

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -25,6 +26,8 @@ type cause struct {
 // there the shapes are listed in one draft and do not each make their own.
 func (f *Finding) cause() cause {
 	switch estimated, _ := f.estimateCause(); {
+	case f.Culprit.Identity != "":
+		return cause{variant: f.Culprit.Identity}
 	case f.In() == trial.InScale || f.Culprit != Suspect{}:
 		return cause{id: string(f.Kind()), culprit: f.Culprit}
 	case estimated != "":
@@ -48,7 +51,7 @@ func (f *Finding) isSearchMiss() bool {
 
 // Classify returns one finding for each cause, the commonest first. Unless it is the
 // last call, it leaves out the buckets that are still to be examined.
-func (b *Buckets) Classify(last bool) (findings []*Finding) {
+func (b *Buckets) Classify(last bool) []*Finding {
 	var samples []*Finding
 	for _, bucket := range b.inOrder {
 		if last || bucket.Samples[0].Examined {
@@ -60,34 +63,90 @@ func (b *Buckets) Classify(last bool) (findings []*Finding) {
 	for _, f := range samples {
 		f.identify()
 	}
-	samples = withoutLuckyAnswers(samples)
 	slices.SortStableFunc(samples, betterExampleFirst)
-	byCause, byID := map[cause]*Finding{}, map[string]*Finding{}
-	for _, f := range samples {
-		cause := f.cause()
-		cause.change = f.Change()
-		switch first := cmp.Or(byID[f.ID], byCause[cause]); {
-		case first == nil:
-			byCause[cause], byID[f.ID], findings = f, f, append(findings, f)
-		case byID[f.ID] == nil && f.Minimal:
-			first.Others, byID[f.ID] = append(first.Others, f), first
-			fallthrough
-		default:
-			first.Count += f.Count
-		}
-	}
+	findings := group(samples)
 	for _, f := range findings {
 		f.identifyByCause()
 	}
-	slices.SortFunc(findings, func(a, b *Finding) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(findings, func(a, b *Finding) int {
+		return cmp.Or(rank(a.isSpare())-rank(b.isSpare()), b.Count-a.Count, cmp.Compare(a.ID, b.ID))
+	})
 	return gatherRare(findings)
 }
 
-// betterExampleFirst goes by the skeleton, so that other seeds choose the same example.
+// A shape is a check, but for its names and constants.
+type shape struct {
+	relation          *relation.Relation
+	variant, skeleton string
+	change            trial.Change
+}
+
+// group makes the first sample of each cause a finding, and counts the rest towards it.
+func group(samples []*Finding) (findings []*Finding) {
+	byCause, byID, wrong, leads := map[cause]*Finding{}, map[string]*Finding{}, map[shape]*Finding{}, map[*Finding]*Finding{}
+	for _, f := range samples {
+		cause, shape := f.cause(), shape{f.Check.Relation, f.Check.Variant, f.skeleton, f.Change()}
+		cause.change = f.Change()
+		lead := cmp.Or(byID[f.ID], byCause[cause], f)
+		switch {
+		case f.Kind() == KindViolation && wrong[shape] != nil: // it is that fault, on data where the answers happen to agree
+			lead = wrong[shape]
+		case lead == f:
+			byCause[cause], byID[f.ID], findings = f, f, append(findings, f)
+		case byID[f.ID] == nil && f.Minimal:
+			lead.Others, byID[f.ID] = append(lead.Others, f), lead
+		}
+		if leads[f] = lead; lead != f {
+			lead.Count += f.Count
+		}
+		if f.Kind() == KindWrongResult {
+			wrong[shape] = lead
+		}
+		if lead.isSpare() { // a finding that only a merge has takes its checks from the others
+			lead.Count++
+			leads[f.spareOf].Count--
+		}
+	}
+	return findings
+}
+
+// betterExampleFirst leads with the best evidence, which is what --min-evidence sees.
+// In the end it goes by the skeleton, so that other seeds choose the same example.
 func betterExampleFirst(a, b *Finding) int {
+	merits := func(f *Finding) []int {
+		return []int{rank(!f.isSpare()), rank(f.Kind() == KindWrongResult), rank(f.Outcome.Evidence == relation.Proven), rank(f.tellsCause()), f.weight}
+	}
 	return cmp.Or(
-		rank(a.spare)-rank(b.spare), rank(b.tellsCause())-rank(a.tellsCause()), b.weight-a.weight, clearerFirst(a, b), rank(b.Minimal)-rank(a.Minimal),
+		slices.Compare(merits(b), merits(a)), clearerFirst(a, b), rank(b.Minimal)-rank(a.Minimal),
 		cmp.Compare(a.Queries(), b.Queries()), cmp.Compare(len(a.skeleton), len(b.skeleton)),
 		cmp.Compare(a.ID, b.ID), cmp.Compare(a.CaseNumber, b.CaseNumber),
 	)
+}
+
+// tellsCause prefers a changed verdict, which says what is missed. Where a rule does
+// harm the verdicts are its side effects, and a cost says more.
+func (f *Finding) tellsCause() bool { return (f.In() == trial.InCost) == f.Culprit.Harms }
+
+// clearerFirst orders the examples of one cause: by whether execution bears them
+// out, whether they are typical, whether the clock shows it, and whether the gap is
+// plain. The widest gaps are not preferred: they often take a second miss.
+func clearerFirst(a, b *Finding) int {
+	clarity := func(f *Finding) []int {
+		_, typical := f.estimateCause()
+		faster, _ := relation.Saves(f.Outcome.Replies)
+		sides := f.Outcome.Replies.Measured.GetMeasurements()
+		timed := faster && max(sides[0].GetSeconds(), sides[1].GetSeconds()) > clearSeconds
+		return []int{rank(f.Confirmed), rank(typical), rank(!math.IsInf(f.Ratio(), 1)), rank(timed), min(f.gap().width, len(gapRatios)-1)}
+	}
+	return slices.Compare(clarity(b), clarity(a))
+}
+
+// clearSeconds is well above the noise in timing one statement.
+const clearSeconds = 0.001
+
+func rank(better bool) int {
+	if better {
+		return 1
+	}
+	return 0
 }

@@ -1,9 +1,7 @@
 package finding
 
 import (
-	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -62,55 +60,4 @@ func (v *Violation) estimateCause() (name string, typical bool) {
 		return "", false
 	}
 	return v.Check.Cause(v.Fell())
-}
-
-// clearerFirst orders the examples of one cause: by whether execution bears them
-// out, whether they are typical, whether the clock shows it, and whether the gap is
-// plain. The widest gaps are not preferred: they often take a second miss.
-func clearerFirst(a, b *Finding) int {
-	clarity := func(f *Finding) []int {
-		_, typical := f.estimateCause()
-		faster, _ := relation.Saves(f.Outcome.Replies)
-		sides := f.Outcome.Replies.Measured.GetMeasurements()
-		timed := faster && max(sides[0].GetSeconds(), sides[1].GetSeconds()) > clearSeconds
-		return []int{rank(f.Confirmed), rank(typical), rank(!math.IsInf(f.Ratio(), 1)), rank(timed), min(f.gap().width, len(gapRatios)-1)}
-	}
-	return slices.Compare(clarity(b), clarity(a))
-}
-
-// clearSeconds is well above the noise in timing one statement.
-const clearSeconds = 0.001
-
-func rank(better bool) int {
-	if better {
-		return 1
-	}
-	return 0
-}
-
-// confirm executes both sides. If that shows a worse fault, f becomes that.
-func (e Examiner) confirm(ctx context.Context, f *Finding) error {
-	if !e.Confirm || !f.Check.CanConfirm() {
-		return nil
-	}
-	executed, err := e.Timing().TryOne(ctx, f.Check)
-	// Of the many examples that are timed, some would pass by chance.
-	if faster, lessWork := relation.Saves(executed.Replies); err == nil && faster && !lessWork && executed.Replies.RanToTheEnd() {
-		executed, err = e.Timing().TryOne(ctx, f.Check)
-	}
-	if err != nil {
-		return err
-	}
-	if executed.Wrong != "" || executed.Failure != nil {
-		check := *f.Check
-		check.Execute = true
-		f.Check, f.Outcome = &check, executed
-		return e.Examine(ctx, f)
-	}
-	f.Outcome.Replies.Measured = executed.Replies.Measured
-	faster, lessWork := relation.Saves(f.Outcome.Replies)
-	if f.Confirmed = faster || lessWork; f.Confirmed {
-		f.Outcome.Evidence = relation.Proven
-	}
-	return nil
 }

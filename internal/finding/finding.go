@@ -6,19 +6,10 @@
 package finding
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/shrink"
 	"github.com/planfuzz/planfuzz/internal/supervisor"
 	"github.com/planfuzz/planfuzz/internal/trial"
-	"github.com/planfuzz/planfuzz/internal/workload"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // A Violation is a check that was violated or that crashed. In a comparison it is
@@ -91,19 +82,11 @@ type Finding struct {
 	skeleton string
 	// afterGap is set if an earlier violation showed that the search misses plans.
 	afterGap bool
-	// spare is set if one campaign would not have sampled it, but a shard did.
-	spare bool
+	// spareOf is set if one campaign would not have sampled it, but a shard did. It is
+	// the sample that stands for it in that campaign.
+	spareOf *Finding
 	// weight ranks the examples of one rule.
 	weight int
-}
-
-// IDs lists every id by which another campaign may report the same cause.
-func (f *Finding) IDs() []string {
-	ids := []string{f.ID}
-	for _, other := range f.Others {
-		ids = append(ids, other.ID)
-	}
-	return ids
 }
 
 // Queries is the size of the larger workload.
@@ -111,38 +94,4 @@ func (f *Finding) Queries() int {
 	return max(len(f.Check.Base.GetQueries()), len(f.Check.Related.GetQueries()))
 }
 
-// identify hashes the skeleton of the case that the check is derived from. The
-// relation's own constants are left out, with the names and the plans.
-func (f *Finding) identify() {
-	var parts []string
-	for i, q := range f.Case.Queries {
-		parts = append(parts, skeleton(q, f.Case.Trees[i].Skeleton()))
-	}
-	slices.Sort(parts)
-	f.skeleton = strings.Join(parts, "\n") + marks(f.Case.GetDiscardsRawData(), f.Case.GetRetainsResults())
-	name := ""
-	if f.Check.Relation != nil {
-		name = f.Check.Relation.Name + f.Check.Variant
-	}
-	f.ID = hash(string(f.Change())+string(f.Kind()), name+f.Culprit.Rule, cmp.Or(f.estimateClass(), f.skeleton))
-}
-
-func hash(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, " ") + "\n"))
-	return hex.EncodeToString(sum[:4])
-}
-
-// marks is longer the more flags are set, so that a plainer case has a shorter skeleton.
-func marks(flags ...bool) string {
-	var b strings.Builder
-	for i, set := range flags {
-		if set {
-			fmt.Fprint(&b, " +", i)
-		}
-	}
-	return b.String() + ";"
-}
-
-func skeleton(q *pb.Query, text string) string {
-	return fmt.Sprint(int32(q.GetLanguage()), text, marks(!workload.IsExact(q.GetAccuracy()), q.GetMaxLatencyMs() > 0, q.GetPhaseMs() > 0, q.GetRange() != nil))
-}
+func (f *Finding) isSpare() bool { return f.spareOf != nil }

@@ -12,23 +12,32 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// A Suspect is a rule or an operator that may account for a difference between two builds.
+// A Suspect is a rule, an identity or an operator that may account for a difference
+// between two builds.
 type Suspect struct {
 	Rule string `json:"rule,omitzero"`
 	// Harms is set if it is the worse build that has the rule.
 	Harms    bool   `json:"harms,omitzero"`
+	Identity string `json:"identity,omitzero"`
 	Operator string `json:"operator,omitzero"`
 }
 
-// findSuspects names the rules that make the difference, or else the operators in
-// which the plans differ.
-func (e Examiner) findSuspects(ctx context.Context, f *Finding) (err error) {
+// findSuspects names the rules that make the difference, or else the identity whose
+// verdict changed, or else the operators in which the plans differ.
+func (e Examiner) findSuspects(ctx context.Context, f *Finding) error {
 	if f.In() == trial.InScale || f.Diagnosis == SearchMiss || f.Outcome.Contrast.Ratio <= 1 {
+		f.Suspects = nil
 		return nil
 	}
-	if f.Suspects, err = e.decidingRules(ctx, f); len(f.Suspects) == 0 && f.In() == trial.InCost {
+	rules, err := e.decidingRules(ctx, f)
+	switch identity, _ := f.estimateCause(); {
+	case len(rules) > 0:
+		f.Suspects = rules
+	case identity != "":
+		f.Suspects = []Suspect{{Identity: identity}}
+	case f.In() == trial.InCost:
 		worse, better := f.Moved()
-		f.Suspects = changedOperators(worse.GetPlan(), better.GetPlan())
+		f.Suspects = append(f.Suspects, changedOperators(worse.GetPlan(), better.GetPlan())...)
 	}
 	return err
 }
@@ -128,52 +137,4 @@ func changedOperators(worse, better *pb.Plan) (suspects []Suspect) {
 		return suspects
 	}
 	return []Suspect{{Operator: slices.MaxFunc(operators, func(a, b string) int { return cmp.Compare(dear[a]-cheap[a], dear[b]-cheap[b]) })}}
-}
-
-// nameCulprits explains the samples by few suspects: the commonest takes all that
-// have it, and so on with the rest.
-func nameCulprits(samples []*Finding) {
-	type charge struct {
-		change trial.Change
-		Suspect
-	}
-	for open := slices.Clone(samples); ; {
-		counts := map[charge]int{}
-		for _, f := range open {
-			for _, suspect := range f.Suspects {
-				counts[charge{f.Change(), suspect}]++
-			}
-		}
-		if len(counts) == 0 {
-			return
-		}
-		top := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b charge) int {
-			return cmp.Or(counts[b]-counts[a], cmp.Compare(a.change, b.change), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Operator, b.Operator), rank(a.Harms)-rank(b.Harms))
-		})
-		open = slices.DeleteFunc(open, func(f *Finding) bool {
-			if f.Change() == top.change && slices.Contains(f.Suspects, top.Suspect) {
-				f.Culprit = top.Suspect
-			}
-			return f.Culprit != Suspect{}
-		})
-	}
-}
-
-// weigh has a rule's draft lead with the kind of check whose verdict it changes the
-// most often. The others are side effects.
-func weigh(samples []*Finding) {
-	type kind struct {
-		Suspect
-		change            trial.Change
-		relation, variant string
-	}
-	kindOf := func(f *Finding) kind { return kind{f.Culprit, f.Change(), f.Relation.Name, f.Check.Variant} }
-	samples = slices.DeleteFunc(slices.Clone(samples), func(f *Finding) bool { return f.Culprit.Rule == "" || f.In() != trial.InVerdict })
-	counts := map[kind]int{}
-	for _, f := range samples {
-		counts[kindOf(f)] += f.Count
-	}
-	for _, f := range samples {
-		f.weight = counts[kindOf(f)]
-	}
 }

@@ -45,7 +45,8 @@ func (e Examiner) shrinkEstimate(ctx context.Context, f *Finding) error {
 	return e.findIdentity(ctx, f, variant)
 }
 
-// findIdentity takes the first that fits, unless the preferred one does.
+// findIdentity takes the first that fits, unless the preferred one does. One whose
+// verdict changes by too little to be shown, or the other way, is still a suspect.
 func (e Examiner) findIdentity(ctx context.Context, f *Finding, preferred string) error {
 	var checks []*relation.Check
 	for _, r := range e.Relations {
@@ -57,6 +58,9 @@ func (e Examiner) findIdentity(ctx context.Context, f *Finding, preferred string
 		return err
 	}
 	for i, check := range checks {
+		if name, _ := check.Cause(true); e.onlyBaseMoved(outcomes[i]) && !slices.Contains(f.Suspects, Suspect{Identity: name}) {
+			f.Suspects = append(f.Suspects, Suspect{Identity: name})
+		}
 		_, o := e.Fault(check, outcomes[i])
 		c := o.Contrast
 		fits := c != nil && o.Failure == nil && c.In == trial.InVerdict && c.Change == f.Change() && c.Moved == trial.Base
@@ -67,43 +71,14 @@ func (e Examiner) findIdentity(ctx context.Context, f *Finding, preferred string
 	return nil
 }
 
-// commonest is how many causes between estimates get a draft of their own, for each
-// change and aspect. One that a rule accounts for always does.
-const commonest = 3
-
-// gatherRare puts the rest into one finding for each change. It is given the
-// commonest first.
-func gatherRare(findings []*Finding) (kept []*Finding) {
-	type class struct {
-		change trial.Change
-		in     trial.Aspect
-	}
-	seen, rare := map[class]int{}, map[trial.Change][]*Finding{}
-	for _, f := range findings {
-		if c := (class{f.Change(), f.In()}); f.betweenEstimates() && f.Culprit.Rule == "" {
-			if seen[c]++; seen[c] > commonest {
-				rare[c.change] = append(rare[c.change], f)
-				continue
-			}
-		}
-		kept = append(kept, f)
-	}
-	for _, change := range []trial.Change{trial.Regression, trial.Improvement} {
-		if causes := rare[change]; len(causes) == 1 {
-			kept = append(kept, causes[0])
-		} else if len(causes) > 1 {
-			kept = append(kept, gather(causes))
+// onlyBaseMoved reports whether a check is violated on just one build, although both
+// price its related side alike.
+func (e Examiner) onlyBaseMoved(b trial.Outcome) bool {
+	a := *b.Before
+	for move := range e.Moves(a, b) {
+		if move.Side == trial.Related && move.Change == "" {
+			return a.Verdict == relation.Violated && b.Verdict == relation.Holds || a.Verdict == relation.Holds && b.Verdict == relation.Violated
 		}
 	}
-	return kept
-}
-
-func gather(causes []*Finding) *Finding {
-	slices.SortStableFunc(causes, betterExampleFirst)
-	all := *causes[0]
-	all.ID, all.Gathers, all.Count, all.Others = hash(string(all.Change()), "rare"), len(causes), 0, slices.Clone(causes)
-	for _, f := range causes {
-		all.Count, all.Others = all.Count+f.Count, append(all.Others, f.Others...)
-	}
-	return &all
+	return false
 }

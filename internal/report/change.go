@@ -93,6 +93,8 @@ func (r *Report) costTitle(f *finding.Finding) string {
 		return title + " by the luck of its search"
 	case ruleOnB(f) != "":
 		return title + " " + ruleOnB(f)
+	case f.Culprit.Identity != "":
+		return title + " on one form of " + f.Culprit.Identity
 	case plainName.MatchString(f.Culprit.Operator):
 		return title + " where the plans differ in " + f.Culprit.Operator
 	}

@@ -20,7 +20,7 @@ const othersShown = 20
 func (r *Report) describe(f *finding.Finding) view.Finding {
 	v := view.Finding{
 		ID: f.ID, Relation: f.Relation.Name, Variant: f.Check.Variant, Kind: view.Kind(f.Kind()),
-		Evidence: view.Evidence(f.Outcome.Evidence), Confirmation: r.confirmation(f), Known: r.Triage.knows(f), Fails: r.Triage.fails(f),
+		Evidence: view.Evidence(f.Outcome.Evidence), Confirmation: r.confirmation(f), Known: f.IsKnown(r.Triage.Known), Fails: r.Triage.fails(f),
 		Count: f.Count, Excess: f.Outcome.Excess, Ratio: ratio(f), Origin: r.origin(f),
 		Commands: r.commands(f), Script: scriptOf(f), Inputs: inputsOf(f), Draft: draftFile(f), Check: checkFile(f),
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/finding"
@@ -32,16 +31,11 @@ type Triage struct {
 	MinEvidence relation.Evidence
 }
 
-// knows goes by every example of the cause: another seed may lead with any of them.
-func (t Triage) knows(f *finding.Finding) bool {
-	return slices.ContainsFunc(f.IDs(), func(id string) bool { return t.Known[id] })
-}
-
 func (t Triage) fails(f *finding.Finding) bool {
 	if f.Change() == trial.Improvement || t.MinEvidence == relation.Proven && f.Outcome.Evidence != relation.Proven {
 		return false
 	}
-	return t.FailOn == FailOnAny || t.FailOn == FailOnNew && !t.knows(f)
+	return t.FailOn == FailOnAny || t.FailOn == FailOnNew && !f.IsKnown(t.Known)
 }
 
 // ReadKnown returns the ids in a campaign's folder or summary, or in a list of them.
