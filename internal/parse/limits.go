@@ -9,6 +9,7 @@ import "fmt"
 const (
 	MaxQueryBytes = 256 << 10
 	// MaxOperators counts operators, keywords, opening brackets and PromQL's commas.
+	// SQL may have as many commas besides.
 	MaxOperators = 2000
 )
 
@@ -18,7 +19,7 @@ func checkSize(text string, countOperators func() int) error {
 	case len(text) > MaxQueryBytes:
 		return fmt.Errorf("the query is longer than the limit of %d bytes", MaxQueryBytes)
 	case len(text) > MaxOperators && countOperators() > MaxOperators:
-		return fmt.Errorf("the query has more than the limit of %d operators and brackets", MaxOperators)
+		return fmt.Errorf("the query has more than the limit of %d operators, brackets or commas", MaxOperators)
 	}
 	return nil
 }

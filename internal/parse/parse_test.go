@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +69,17 @@ func TestLimits(t *testing.T) {
 			if err := parse(text); err == nil || !strings.Contains(err.Error(), "limit") {
 				t.Errorf("%.20s…: got %v", text, err)
 			}
+		}
+	}
+}
+
+func TestOnlyListsOfValuesMayBeLong(t *testing.T) {
+	for form, accepted := range map[string]bool{
+		"SELECT a IN (%s)": true, "SELECT ARRAY[%s]": true,
+		"SELECT %s": false, "SELECT a IN (1) FROM %s": false, "SELECT a IN (SELECT %s)": false,
+	} {
+		if _, err := SQL(fmt.Sprintf(form, strings.Repeat("a, ", 2*MaxOperators)+"a")); (err == nil) != accepted {
+			t.Errorf("%s: got %v", form, err)
 		}
 	}
 }

@@ -44,16 +44,31 @@ func SQLTokens(text string) ([]*pg.ScanToken, error) {
 	}), err
 }
 
-func sqlOperators(text string) (n int) {
+// sqlOperators counts the operators or the commas, whichever are more. It leaves out
+// those of an IN list or an array: programs write them by the thousand, and no work
+// on them is quadratic.
+func sqlOperators(text string) int {
 	tokens, _ := SQLTokens(text) // the parser reports the same error
-	for _, t := range tokens {
-		switch t.GetToken() {
-		case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_ASCII_44, pg.Token_ASCII_41:
+	operators, commas := 0, 0
+	inList := []bool{false} // for the statement, and each bracket that is open
+	for i, t := range tokens {
+		switch kind, last := t.GetToken(), len(inList)-1; kind {
+		case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST:
+		case pg.Token_ASCII_40, pg.Token_ASCII_91:
+			operators++
+			inList = append(inList, kind == pg.Token_ASCII_91 || i > 0 && tokens[i-1].GetToken() == pg.Token_IN_P)
+		case pg.Token_ASCII_41, pg.Token_ASCII_93:
+			inList = inList[:max(last, 1)]
+		case pg.Token_ASCII_44:
+			if !inList[last] {
+				commas++
+			}
 		default:
-			n++
+			operators++
+			inList[last] = inList[last] && kind != pg.Token_SELECT
 		}
 	}
-	return n
+	return max(operators, commas)
 }
 
 // LastName returns the last part of a dotted name, or "" if that is a star.
