@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -16,9 +17,6 @@ import (
 // quotes. Its columns have so few values that rows often agree.
 func catalog() []*pb.Source {
 	const integer, text, float = pb.ColumnType_COLUMN_TYPE_INTEGER, pb.ColumnType_COLUMN_TYPE_STRING, pb.ColumnType_COLUMN_TYPE_FLOAT
-	column := func(name string, kind pb.ColumnType, notNull bool, values ...string) *pb.Column {
-		return &pb.Column{Name: name, Type: kind, NotNull: notNull, Values: values}
-	}
 	few, ids, words := []string{"1", "2", "3"}, []string{"1", "2", "3", "4", "5", "6"}, []string{"", "a", "it's"}
 	keys := func(lists ...[]string) (keys []*pb.Key) {
 		for _, list := range lists {
@@ -58,6 +56,10 @@ func catalog() []*pb.Source {
 	}}
 }
 
+func column(name string, kind pb.ColumnType, notNull bool, values ...string) *pb.Column {
+	return &pb.Column{Name: name, Type: kind, NotNull: notNull, Values: values}
+}
+
 const catalogNow = 1_700_000_000
 
 func minutesAgo(minutes ...float64) (times []string) {
@@ -77,11 +79,12 @@ func (p *postgres) loadCatalog(r *rand.Rand, tables []*pb.Source) {
 		pb.ColumnType_COLUMN_TYPE_INTEGER: "integer", pb.ColumnType_COLUMN_TYPE_STRING: "text",
 		pb.ColumnType_COLUMN_TYPE_FLOAT: "numeric(9, 2)", pb.ColumnType_COLUMN_TYPE_TIMESTAMP: "timestamptz",
 	}
+	byName := map[string]string{"single": "real", "day": "date", "alphabetic": `text COLLATE "und-x-icu"`, "document": "json"}
 	script, held := fmt.Sprintf("DISCARD TEMP; SET proof.now = %d;", catalogNow), map[string][]record{}
 	for _, table := range tables {
 		var columns []string
 		for _, c := range table.GetColumns() {
-			columns = append(columns, tree.Quote(c.GetName())+" "+types[c.GetType()])
+			columns = append(columns, tree.Quote(c.GetName())+" "+cmp.Or(byName[c.GetName()], types[c.GetType()]))
 		}
 		script += fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s);", tree.Quote(table.GetName()), strings.Join(columns, ", "))
 		for range []int{0, 3, 12, 12, 20, 20, 20, 20}[r.IntN(8)] {

@@ -22,11 +22,14 @@ func (q *query) sharedName() string {
 	return names.New("common")
 }
 
+// mayBeVolatile forbids sharing: a planner must call random() as often as it is written.
+func (q *query) mayBeVolatile() bool { return q.tree() == nil || q.tree().MayBeVolatile() }
+
 // ShareResult is for a statement that aggregates a table. Another may well be as
 // quick to run again as to store.
 func (q *query) ShareResult(operator pb.Operator) (lang.Sharing, bool) {
 	const k = 3
-	if !slices.ContainsFunc(q.sites, q.isOnTop) {
+	if !slices.ContainsFunc(q.sites, q.isOnTop) || q.mayBeVolatile() {
 		return lang.Sharing{}, false
 	}
 	text, name := q.spell(span{0, len(q.tokens)}), q.sharedName()
@@ -66,7 +69,7 @@ type sharer struct {
 }
 
 func (q *query) ShareSites(sites []lang.Site) (lang.Sharing, bool) {
-	if len(sites) == 0 {
+	if len(sites) == 0 || q.mayBeVolatile() {
 		return lang.Sharing{}, false
 	}
 	s, ok := sites[0].Syntax.(*syntax)
@@ -165,8 +168,8 @@ func (sh *sharer) reader(i int, from string) (string, bool) {
 		value = "coalesce(sum(" + of(lang.Count) + "), 0)"
 	case site.Stat.RollsUp():
 		value = aggregate(site.Stat, 0, of(site.Stat))
-	case site.Stat == lang.Average:
-		value = "sum(" + of(lang.Sum) + ") / nullif(sum(" + of(lang.Count) + "), 0)"
+	case site.Stat == lang.Average: // not from sums: that of reals is rounded to a real, and their average is not
+		value = "sum(" + of(lang.Average) + " * " + of(lang.Count) + ") / nullif(sum(" + of(lang.Count) + "), 0)"
 	}
 	return statement(append(sh.padded(site), value), "FROM "+from, conditions, keys), value != ""
 }

@@ -92,6 +92,12 @@ func (b *block) allInner() bool {
 	return !slices.ContainsFunc(b.From, func(item *tree.Item) bool { return item.Join == tree.Left || item.Lateral })
 }
 
+// readsTwiceAlike reports whether two copies of the block's FROM and WHERE are sure to
+// give the same rows. They are not if a subquery picks among ties.
+func (b *block) readsTwiceAlike() bool {
+	return (&tree.Query{From: b.From, Where: b.Where}).HasOneAnswer()
+}
+
 // where returns q with more conditions.
 func where(q *tree.Query, conditions ...*tree.Expr) *tree.Query {
 	return q.With(func(q *tree.Query) { q.Where = tree.Plus(q.Where, conditions...) })
@@ -173,7 +179,7 @@ func (b *block) layers() (rows *tree.Query, top func(*tree.Query) *tree.Query) {
 		return b.Query, func(rows *tree.Query) *tree.Query { return rows }
 	}
 	rows, item := &tree.Query{From: b.From, Where: b.Where}, b.derived(nil)
-	rest := b.With(func(q *tree.Query) { q.From, q.Where = nil, nil })
+	rest := b.With(func(q *tree.Query) { q.From, q.Where, q.Group = nil, nil, b.spelledOutGroup() })
 	var names tree.Aliases
 	for _, from := range b.From {
 		for _, c := range columnsOf(from.Alias, rest) {
@@ -192,6 +198,23 @@ func (b *block) layers() (rows *tree.Query, top func(*tree.Query) *tree.Query) {
 	return rows, func(rows *tree.Query) *tree.Query {
 		return rest.With(func(q *tree.Query) { q.From = []*tree.Item{item.With(func(it *tree.Item) { it.Query = rows })} })
 	}
+}
+
+// spelledOutGroup returns GROUP BY with the columns that it may leave out because
+// it has their table's key. Over a derived table it may not.
+func (b *block) spelledOutGroup() []*tree.Expr {
+	group := b.Group
+	for _, e := range tree.Find(func(e *tree.Expr) bool { return isColumn(e) || e.Query != nil || tree.IsAggregate(e) }, b.Outputs()...) {
+		for _, c := range tree.Columns(e) {
+			keyed := func(item *tree.Item) bool {
+				return item.Alias == c.Table && item.Source != nil && b.keyAmong(item, true, b.Group)
+			}
+			if !tree.IsAggregate(e) && !slices.ContainsFunc(tree.Columns(group...), c.Equal) && slices.ContainsFunc(b.From, keyed) {
+				group = tree.Plus(group, c)
+			}
+		}
+	}
+	return group
 }
 
 func one() []*tree.Expr { return []*tree.Expr{tree.Const("1")} }

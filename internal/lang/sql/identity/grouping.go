@@ -185,7 +185,9 @@ func (b *block) inTwoSteps(item *tree.Item) *tree.Query {
 	partial.Where = slices.DeleteFunc(slices.Clone(b.Where), func(e *tree.Expr) bool { return !b.namesOnly(item, e) })
 	q = q.With(func(q *tree.Query) { q.Where = tree.Without(q.Where, partial.Where...) })
 	for _, c := range columnsOf(item.Alias, q) {
-		if c.Source != nil {
+		if c.Source != nil && c.Origin == nil { // it is not described, so it may have no equality
+			return nil
+		} else if c.Source != nil {
 			partial.Group, partial.Targets = append(partial.Group, c), append(partial.Targets, tree.New(tree.As, c.Name, c))
 		}
 	}
@@ -213,9 +215,9 @@ func groupingSetsAsUnion(b *block) *tree.Query {
 		return nil
 	}
 	sets := expand(b.Group[0])
-	simple := every(values(b.Targets), func(e *tree.Expr) bool { return tree.IsAggregate(e) || isColumn(e) })
+	simple := every(values(b.Targets), func(e *tree.Expr) bool { return tree.IsAggregate(e) && e.Name != "grouping" || isColumn(e) })
 	// Two bare NULLs in the first two branches would make the column a text.
-	if len(sets) < 2 || len(b.aggregates) == 0 || !simple || !holds(slices.Concat(sets[:2]...), slices.Concat(sets...)) {
+	if len(sets) < 2 || len(b.aggregates) == 0 || !simple || !holds(slices.Concat(sets[:2]...), slices.Concat(sets...)) || !b.readsTwiceAlike() {
 		return nil
 	}
 	var union *tree.Query

@@ -143,14 +143,22 @@ func survey(root *tree.Query) *statement {
 			s.note(q.Where, true)
 		}),
 		OnItem: tree.Visiting(func(item *tree.Item) { s.note(item.On, true) }),
-		OnExpr: tree.Visiting(func(e *tree.Expr) {
-			s.typed = s.typed || e.Kind == tree.Template && len(e.Args) > 0 ||
-				e.Kind == tree.Infix && slices.Contains([]string{"/", "%", "||"}, e.Name) ||
-				e.Kind == tree.Call && e.Over == nil && !tree.IsAggregate(e) && e.Name != "coalesce" && len(e.Args) > 0
-		}),
+		OnExpr: tree.Visiting(func(e *tree.Expr) { s.typed = s.typed || showsType(e) }),
 	}
 	look.Query(root)
 	return s
+}
+
+// showsType is false for a function of strings and times alone, such as LIKE: those
+// that are equal are the same.
+func showsType(e *tree.Expr) bool {
+	mayBeNumber := func(e *tree.Expr) bool {
+		return e.Query != nil || tree.IsAggregate(e) || tree.IsWindowed(e) ||
+			isColumn(e) && e.Type != pb.ColumnType_COLUMN_TYPE_STRING && e.Type != pb.ColumnType_COLUMN_TYPE_TIMESTAMP
+	}
+	function := e.Kind == tree.Template || e.Kind == tree.Infix && slices.Contains([]string{"/", "%", "||"}, e.Name) ||
+		e.Kind == tree.Call && e.Over == nil && !tree.IsAggregate(e) && e.Name != "coalesce"
+	return function && tree.Find(mayBeNumber, e.Args...) != nil
 }
 
 func (s *statement) note(list []*tree.Expr, condition bool) {

@@ -12,7 +12,7 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// tables is p (id key, code nullable key, x) and c (id key, p_id → p, opt nullable → p, x nullable, r float).
+// tables is p (id key, code nullable key, x) and c (id key, p_id → p, opt nullable → p, x nullable, r float, s text).
 func tables() []*pb.Source {
 	integer := func(name string, notNull bool) *pb.Column {
 		return &pb.Column{Name: name, Type: pb.ColumnType_COLUMN_TYPE_INTEGER, NotNull: notNull}
@@ -23,8 +23,11 @@ func tables() []*pb.Source {
 		Columns: []*pb.Column{integer("id", true), integer("code", false), integer("x", true)},
 		Keys:    []*pb.Key{{Columns: id}, {Columns: []string{"code"}}},
 	}, {
-		Name:        "c",
-		Columns:     []*pb.Column{integer("id", true), integer("p_id", true), integer("opt", false), integer("x", false), {Name: "r", Type: pb.ColumnType_COLUMN_TYPE_FLOAT}},
+		Name: "c",
+		Columns: []*pb.Column{
+			integer("id", true), integer("p_id", true), integer("opt", false), integer("x", false),
+			{Name: "r", Type: pb.ColumnType_COLUMN_TYPE_FLOAT}, {Name: "s", Type: pb.ColumnType_COLUMN_TYPE_STRING},
+		},
 		Keys:        []*pb.Key{{Columns: id}},
 		ForeignKeys: []*pb.ForeignKey{{Columns: []string{"p_id"}, Table: "p", ReferencedColumns: id}, {Columns: []string{"opt"}, Table: "p", ReferencedColumns: id}},
 	}}

@@ -3,7 +3,6 @@ package identity
 import (
 	"slices"
 
-	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
 )
 
@@ -14,7 +13,7 @@ import (
 func orAsUnion(fits func(b *block, or *tree.Expr) bool) func(*block) *tree.Query {
 	return func(b *block) *tree.Query {
 		at := slices.IndexFunc(b.Where, func(e *tree.Expr) bool { return e.Kind == tree.Or && fits(b, e) })
-		if at < 0 {
+		if at < 0 || !b.readsTwiceAlike() {
 			return nil
 		}
 		or := b.Where[at]
@@ -162,8 +161,8 @@ func leftJoinAsNotExists(b *block) *tree.Query {
 		if !e.Is(tree.Postfix, tree.IsNull) || !isColumn(e.Args[0]) {
 			continue
 		}
-		named := itemsIn(b.Query, e)
-		if len(named) == 0 || named[0].Join != tree.Left || !lang.Named(e.Args[0].Source.GetColumns(), e.Args[0].Name).GetNotNull() {
+		named, declaredNotNull := itemsIn(b.Query, e), e.Args[0].Source != nil && e.Args[0].Origin.GetNotNull()
+		if len(named) == 0 || named[0].Join != tree.Left || !declaredNotNull {
 			continue
 		}
 		if q := dropping(replaceCondition(b.Query, e), named[0]); q != nil {

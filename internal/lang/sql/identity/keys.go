@@ -28,6 +28,18 @@ func sameType(a, b *tree.Expr) bool {
 	return a.Type == b.Type && a.Type != pb.ColumnType_COLUMN_TYPE_UNSPECIFIED
 }
 
+// sortAlike reports whether a comparison means the same for both columns. A type in
+// the facts does not tell a date from a timestamp, a real from a numeric, or one
+// collation from another.
+func sortAlike(a, b *tree.Expr) bool {
+	return sameType(a, b) && (a.Type == pb.ColumnType_COLUMN_TYPE_INTEGER || a.Origin != nil && a.Origin == b.Origin)
+}
+
+// equalAlike is like sortAlike, for equality alone, which no collation changes.
+func equalAlike(a, b *tree.Expr) bool {
+	return sortAlike(a, b) || sameType(a, b) && (a.Type == pb.ColumnType_COLUMN_TYPE_STRING || a.Type == pb.ColumnType_COLUMN_TYPE_OTHER)
+}
+
 // keys lists the sets of columns that no two rows of an item share. A table's key
 // allows for any number of rows with a NULL, unless total is asked for.
 func (s *statement) keys(item *tree.Item, total bool) (keys [][]string) {

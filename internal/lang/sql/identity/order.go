@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/lang/sql/tree"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // isTop reports whether the block is the first so many rows of an order.
@@ -18,8 +17,7 @@ func limitIntoUnion(b *block) *tree.Query {
 	if b.Op != tree.UnionAll || !b.isTop() || b.Left.Limited() || b.Right.Limited() {
 		return nil
 	}
-	// Each branch must sort its values as the union does.
-	if !every(tree.ColumnsOf(b.Query, ""), func(c *tree.Expr) bool { return c.Type != pb.ColumnType_COLUMN_TYPE_UNSPECIFIED }) {
+	if !slices.EqualFunc(tree.ColumnsOf(b.Left, ""), tree.ColumnsOf(b.Right, ""), sortAlike) {
 		return nil
 	}
 	cut := func(q *tree.Query) { q.Order, q.Limit = b.Order, b.Limit }

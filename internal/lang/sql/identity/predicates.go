@@ -24,10 +24,14 @@ func orAsList(_ *statement, e *tree.Expr) *tree.Expr {
 	return comparesAlike(list)
 }
 
-// comparesAlike returns an IN list, unless its column is a float. A list's constants
+// comparesAlike returns an IN list, unless its column may be a real. A list's constants
 // take the column's type, where `=` would compare a real with them as doubles.
 func comparesAlike(list *tree.Expr) *tree.Expr {
-	if list.Args[0].Type == pb.ColumnType_COLUMN_TYPE_FLOAT {
+	exactInAReal := func(e *tree.Expr) bool {
+		_, err := strconv.ParseInt(e.Name, 10, 24)
+		return e.Kind == tree.Constant && (err == nil || e.Name[0] == '\'')
+	}
+	if kind := list.Args[0].Type; kind == pb.ColumnType_COLUMN_TYPE_FLOAT || kind == pb.ColumnType_COLUMN_TYPE_UNSPECIFIED && !every(list.Args[1:], exactInAReal) {
 		return nil
 	}
 	return list

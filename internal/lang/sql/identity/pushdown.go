@@ -94,7 +94,7 @@ func (s *statement) pushed(condition *tree.Expr, columns []*tree.Expr, q *tree.Q
 		}
 		value := q.Targets[at].Value()
 		key := []*tree.Expr{value}
-		fits = fits && isColumn(value) && sameType(value, columns[at]) && (!b.grouped() || holds(b.Group, key)) &&
+		fits = fits && isColumn(value) && sortAlike(value, columns[at]) && (!b.grouped() || holds(b.Group, key)) &&
 			every(b.windows, func(call *tree.Expr) bool { return holds(call.Over.Args, key) })
 		return value
 	}).Expr(condition)

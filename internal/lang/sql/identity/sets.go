@@ -18,7 +18,7 @@ func setOperationAsExists(op tree.SetOp) func(*block) *tree.Query {
 		left, right := b.filterable(b.Left), b.filterable(b.Right)
 		for i, target := range left.Targets {
 			own, other := target.Value(), right.Targets[i].Value()
-			if !own.NotNull || !sameType(own, other) {
+			if !own.NotNull || !equalAlike(own, other) {
 				return nil
 			}
 			right = where(right, equal(other, own))

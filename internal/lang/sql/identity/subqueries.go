@@ -23,7 +23,7 @@ func notInAsNotExists(s *statement, e *tree.Expr) *tree.Expr {
 // a IN (SELECT b FROM t)
 // EXISTS (SELECT 1 FROM t WHERE b = a)
 func inAsExists(s *statement, e *tree.Expr) *tree.Expr {
-	if !e.Is(tree.Quantified, tree.In) {
+	if !e.Is(tree.Quantified, tree.In) || len(e.Query.First().Targets) > 1 {
 		return nil
 	}
 	rows := s.filterable(e.Query)
@@ -33,7 +33,7 @@ func inAsExists(s *statement, e *tree.Expr) *tree.Expr {
 // oneAggregate returns the block of a scalar subquery that is one aggregate of all
 // its rows, and so always has a value. Otherwise it is nil.
 func (s *statement) oneAggregate(e *tree.Expr) *block {
-	if e.Kind != tree.Scalar || len(e.Query.Targets) != 1 || !tree.IsAggregate(e.Query.Targets[0].Value()) {
+	if !e.Is(tree.Scalar, "") || len(e.Query.Targets) != 1 || !tree.IsAggregate(e.Query.Targets[0].Value()) {
 		return nil
 	}
 	if q := e.Query; len(q.CTEs)+len(q.Group)+len(q.Having)+len(q.Order) > 0 || q.Limited() {
@@ -68,7 +68,10 @@ func anyAsExtreme(s *statement, e *tree.Expr) *tree.Expr {
 	}
 	rows := s.filterable(e.Query)
 	value := rows.Targets[0].Value()
-	if value.Type == pb.ColumnType_COLUMN_TYPE_UNSPECIFIED || value.Type == pb.ColumnType_COLUMN_TYPE_OTHER || len(itemsIn(rows, value)) == 0 {
+	// Other types may have no min, and the left side's collation may decide the comparison.
+	ordered := value.Type == pb.ColumnType_COLUMN_TYPE_INTEGER || value.Type == pb.ColumnType_COLUMN_TYPE_FLOAT ||
+		value.Type == pb.ColumnType_COLUMN_TYPE_TIMESTAMP || value.Type == pb.ColumnType_COLUMN_TYPE_STRING && sortAlike(value, e.Args[0])
+	if !ordered || len(rows.Targets) > 1 || len(itemsIn(rows, value)) == 0 {
 		return nil
 	}
 	rows = rows.With(func(q *tree.Query) { q.Targets = []*tree.Expr{tree.New(tree.Call, extreme, value)} })
@@ -119,19 +122,26 @@ func scalarSubqueriesAsOne(b *block) *tree.Query {
 	found := b.scalarAggregates()
 	for i, first := range found {
 		for _, second := range found[i+1:] {
-			if x, y := b.oneAggregate(first), b.oneAggregate(second); sameTables(x, y) {
-				item := b.derived(bothAggregates(x.Query, realiasing(y.From, x.From).Below(y.Query)))
-				item.Lateral = len(itemsIn(b.Query, first, second)) > 0
-				q := (&tree.Edit{OnExpr: tree.Replacing(first, tree.Ref(item.Alias, "x"))}).Below(b.Query)
-				q = (&tree.Edit{OnExpr: tree.Replacing(second, tree.Ref(item.Alias, "y"))}).Below(q)
-				return q.With(func(q *tree.Query) { q.From = tree.Plus(q.From, item) })
+			both := bothAggregates(b.oneAggregate(first), b.oneAggregate(second))
+			if both == nil {
+				continue
 			}
+			item := b.derived(both)
+			item.Lateral = len(itemsIn(b.Query, first, second)) > 0
+			q := (&tree.Edit{OnExpr: tree.Replacing(first, tree.Ref(item.Alias, "x"))}).Below(b.Query)
+			q = (&tree.Edit{OnExpr: tree.Replacing(second, tree.Ref(item.Alias, "y"))}).Below(q)
+			return q.With(func(q *tree.Query) { q.From = tree.Plus(q.From, item) })
 		}
 	}
 	return nil
 }
 
-func bothAggregates(x, y *tree.Query) *tree.Query {
+// bothAggregates is nil unless one scan can compute the aggregates of both blocks.
+func bothAggregates(x, other *block) *tree.Query {
+	if !sameTables(x, other) {
+		return nil
+	}
+	y := realiasing(other.From, x.From).Below(other.Query)
 	_, onlyX, onlyY := common(x.Where, y.Where)
 	filtered := func(name string, q *tree.Query, conditions []*tree.Expr) *tree.Expr {
 		return tree.New(tree.As, name, q.Targets[0].Value().With(func(call *tree.Expr) {
@@ -143,7 +153,12 @@ func bothAggregates(x, y *tree.Query) *tree.Query {
 			}
 		}))
 	}
-	return &tree.Query{Targets: []*tree.Expr{filtered("x", x, onlyX), filtered("y", y, onlyY)}, From: x.From, Where: eitherOf(x.Where, y.Where)}
+	both := &tree.Query{Targets: []*tree.Expr{filtered("x", x.Query, onlyX), filtered("y", y, onlyY)}, From: x.From, Where: eitherOf(x.Where, y.Where)}
+	// A FILTER on outer columns alone would make count(*) an aggregate of the outer query.
+	if !every(both.Targets, func(call *tree.Expr) bool { return tree.Columns(call) == nil || len(itemsIn(both, call)) > 0 }) {
+		return nil
+	}
+	return both
 }
 
 // SELECT (SELECT sum(a) FROM t WHERE t.k = o.k) FROM o

@@ -6,233 +6,230 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/planfuzz/planfuzz/internal/lang"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 // Bind returns q with its names resolved against tables, or nil if q uses anything
 // whose meaning is not known. In the result,
 //
-//   - every item has an alias that no other has, and every column names its item,
-//     so that a part can be moved without capturing a name;
+//   - every item and CTE has a name that no other has, and every column names its
+//     item, so that a part can be moved without capturing a name;
+//   - a table has no schema, since the facts are those of what its bare name finds;
 //   - every target is an As with a name of its own, and there is no Star but count's;
 //   - GROUP BY and ORDER BY hold expressions, and positions only in a set operation;
-//   - joins are Cross, Inner or Left.
+//   - joins are Cross, Inner or Left, and have no USING.
 func Bind(q *Query, tables []*pb.Source) (*Query, *Aliases) {
-	b := &binder{tables: tables, aliases: &Aliases{}}
-	if bound := b.query(q, nil); !b.failed {
-		return bound, b.aliases
+	b := &binder{tables: tables}
+	if bound, _ := b.query(q, nil); !b.failed {
+		return bound, &b.aliases
 	}
 	return nil, nil
 }
 
-// Aliases hands out names that are not taken.
-type Aliases struct{ taken []string }
-
-// New returns wanted, or else its first letters with a number.
-func (a *Aliases) New(wanted string) string {
-	const longest = 50 // leaves room for the number in PostgreSQL's 63 bytes
-	name := wanted
-	for n := 2; slices.Contains(a.taken, name); n++ {
-		name = strings.ToValidUTF8(wanted[:min(len(wanted), longest)], "") + strconv.Itoa(n)
-	}
-	a.taken = append(a.taken, name)
-	return name
-}
-
-// Fork returns aliases that go on from a without changing it.
-func (a *Aliases) Fork() *Aliases { return &Aliases{slices.Clip(a.taken)} }
+// A short statement could grow without end, if each level of it doubled what is inside.
+const (
+	// maxTargets is PostgreSQL's own limit, and bounds what stars stand for.
+	maxTargets = 1664
+	// maxRepeats bounds the subqueries that GROUP BY and ORDER BY name by alias or position.
+	maxRepeats = 6
+)
 
 type binder struct {
-	tables  []*pb.Source
-	aliases *Aliases
-	ctes    []string
-	failed  bool
-}
-
-// A scope is the names that one query brings in.
-type scope struct {
-	outer *scope
-	ctes  []*CTE
-	items []visible
-	// nulled is set while grouping sets can make any column NULL.
-	nulled bool
-}
-
-// A visible item is known by the name that the statement gave it.
-type visible struct {
-	name    string
-	columns []*Expr
+	tables        []*pb.Source
+	aliases, ctes Aliases
+	repeats       int
+	failed        bool
 }
 
 func (b *binder) need(condition bool) { b.failed = b.failed || !condition }
 
-func (b *binder) query(q *Query, outer *scope) *Query {
+// query also returns the names by which the statement knows q's columns.
+func (b *binder) query(q *Query, outer *scope) (bound *Query, names []string) {
 	if b.need(q.Verbatim+q.Windows+q.Locking == "" && !q.Recursive); b.failed {
-		return q
+		return q, nil
 	}
 	s, bound := &scope{outer: outer}, &Query{Op: q.Op, Distinct: q.Distinct}
 	for _, cte := range q.CTEs {
-		b.need(len(cte.Columns) == 0 && b.table(cte.Name) == nil && !slices.Contains(b.ctes, cte.Name))
-		b.ctes, s.ctes = append(b.ctes, cte.Name), append(s.ctes, &CTE{Name: cte.Name, Hint: cte.Hint, Query: b.query(cte.Query, s)})
+		bound.CTEs = append(bound.CTEs, b.cte(cte, s))
 	}
-	bound.CTEs, bound.Limit, bound.Offset = s.ctes, b.expr(q.Limit, s), b.expr(q.Offset, s)
+	bound.Limit, bound.Offset = b.expr(q.Limit, s), b.expr(q.Offset, s)
 	if q.Op == "" {
-		b.selection(q, bound, s)
-		return bound
+		return bound, b.selection(q, bound, s)
 	}
-	bound.Left, bound.Right = b.query(q.Left, s), b.query(q.Right, s)
-	b.need(len(bound.Left.First().Targets) == len(bound.Right.First().Targets))
+	bound.Left, names = b.query(q.Left, s)
+	bound.Right, _ = b.query(q.Right, s)
+	b.need(len(names) == len(bound.Right.First().Targets))
 	for _, by := range q.Order {
-		at := position(by.Value(), bound.First().Targets)
+		at := position(by.Value(), names)
 		b.need(at >= 0)
 		bound.Order = append(bound.Order, New(Sort, by.Name, Const(strconv.Itoa(at+1))))
 	}
+	return bound, names
+}
+
+func (b *binder) cte(cte *CTE, s *scope) *CTE {
+	q, names := b.query(cte.Query, s)
+	copy(names, cte.Columns)
+	bound := &CTE{Name: b.ctes.New(cte.Name), Hint: cte.Hint, Query: q}
+	for lang.Named(b.tables, bound.Name) != nil {
+		bound.Name = b.ctes.New(cte.Name)
+	}
+	s.ctes = append(s.ctes, visibleCTE{cte.Name, names, bound})
 	return bound
 }
 
-func (b *binder) selection(q, bound *Query, s *scope) {
-	for _, item := range q.From {
-		bound.From = append(bound.From, b.item(item, s))
-	}
+func (b *binder) selection(q, bound *Query, s *scope) (names []string) {
+	bound.From = b.from(q.From, s)
 	bound.Where = b.exprs(q.Where, s)
 	s.nulled = q.HasGroupingSets()
-	var names Aliases
-	for _, target := range q.Targets {
-		for _, value := range b.target(target.Value(), s) {
-			name := cmp.Or(ownName(value), "value")
-			if target.Kind == As {
-				name = target.Name
-			}
-			bound.Targets = append(bound.Targets, New(As, names.New(name), value))
+	bound.Targets, names = b.targets(q.Targets, s)
+	output := func(e *Expr) *Expr {
+		if at := position(e, names); at < 0 {
+			e = b.expr(e, s)
+		} else if e = bound.Targets[at].Value(); HasSubquery(e) {
+			b.repeats++
 		}
+		b.need(e.Kind != Constant && b.repeats <= maxRepeats) // a constant would be read as a position
+		return e
 	}
 	for _, key := range q.Group {
 		if key.Kind == Column && s.find(key) != nil { // a column of the input wins over an alias
 			bound.Group = append(bound.Group, b.expr(key, s))
 		} else {
-			bound.Group = append(bound.Group, b.output(key, bound, s))
+			bound.Group = append(bound.Group, output(key))
 		}
 	}
 	bound.Having = b.exprs(q.Having, s)
 	for _, key := range q.DistinctOn {
-		bound.DistinctOn = append(bound.DistinctOn, b.output(key, bound, s))
+		bound.DistinctOn = append(bound.DistinctOn, output(key))
 	}
 	for _, by := range q.Order {
-		bound.Order = append(bound.Order, New(Sort, by.Name, b.output(by.Value(), bound, s)))
+		bound.Order = append(bound.Order, New(Sort, by.Name, output(by.Value())))
 	}
-	if len(bound.Targets) == 0 { // as in EXISTS (SELECT FROM t)
-		bound.Targets = []*Expr{New(As, ownName(Const("1")), Const("1"))}
-	}
+	return names
 }
 
-func (b *binder) target(e *Expr, s *scope) (values []*Expr) {
-	if e.Kind != Star {
-		return []*Expr{b.expr(e, s)}
+func (b *binder) targets(list []*Expr, s *scope) (bound []*Expr, names []string) {
+	var own Aliases
+	add := func(name string, value *Expr) {
+		bound, names = append(bound, New(As, own.New(cmp.Or(name, "value")), value)), append(names, name)
+		b.need(len(bound) <= maxTargets)
 	}
-	for _, item := range s.items {
-		if e.Table == "" || e.Table == item.name {
-			values = append(values, item.columns...)
+	if len(list) == 0 { // as in EXISTS (SELECT FROM t)
+		list = []*Expr{Const("1")}
+	}
+	for _, target := range list {
+		if target.Kind != Star {
+			add(outputName(target), b.expr(target.Value(), s))
+			continue
 		}
+		before := len(bound)
+		for _, v := range s.columns {
+			if v.in(target.Table) && !b.failed {
+				add(v.name, v.value)
+			}
+		}
+		b.need(len(bound) > before && !s.nulled)
 	}
-	b.need(values != nil && !s.nulled)
-	return values
+	return bound, names
 }
 
-// output binds an expression that may name a target by its alias or its position.
-func (b *binder) output(e *Expr, bound *Query, s *scope) *Expr {
-	if at := position(e, bound.Targets); at >= 0 {
-		e = bound.Targets[at].Value()
-	} else {
-		e = b.expr(e, s)
+// outputName is what the rest of a statement calls a target, or "" if that is not simple to say.
+func outputName(target *Expr) string {
+	switch {
+	case target.Kind == As:
+		return target.Name
+	case target.Kind == Template && len(target.Args) == 1 && target.Parts[0] == "" && strings.HasPrefix(target.Parts[1], "::"):
+		return outputName(target.Args[0])
 	}
-	b.need(e.Kind != Constant) // it would be read as a position
-	return e
+	return ownName(target)
 }
 
-func position(e *Expr, targets []*Expr) int {
-	if n, err := strconv.Atoi(e.Name); e.Kind == Constant && err == nil && n <= len(targets) {
-		return max(n, 0) - 1
+// position returns the target that e names by its alias or its number, or -1.
+func position(e *Expr, names []string) int {
+	if e.Kind == Column && e.Table == "" {
+		return slices.Index(names, e.Name)
 	}
-	return slices.IndexFunc(targets, func(t *Expr) bool { return e.Is(Column, t.Name) && e.Table == "" })
+	if n, err := strconv.Atoi(e.Name); e.Kind == Constant && err == nil && n > 0 && n <= len(names) {
+		return n - 1
+	}
+	return -1
 }
 
-func (b *binder) table(name string) *pb.Source {
-	if i := slices.IndexFunc(b.tables, func(t *pb.Source) bool { return t.GetName() == name }); i >= 0 {
-		return b.tables[i]
+func (b *binder) from(items []*Item, s *scope) (from []*Item) {
+	start := 0 // ON and USING do not see past a comma
+	for _, item := range items {
+		bound, columns := b.item(item, s)
+		if item.Join == Comma {
+			bound.Join, start = Cross, len(s.columns)
+		}
+		if len(item.Using) > 0 {
+			bound.On, columns = using(item.Using, s.columns[start:], columns)
+			s.columns = append(s.columns[:start], columns...)
+			b.need(columns != nil)
+		} else {
+			s.columns = append(s.columns, columns...)
+			bound.On = b.exprs(item.On, &scope{outer: s.outer, ctes: s.ctes, columns: s.columns[start:]})
+		}
+		b.need(bound.Join == Cross || bound.Join == Inner || bound.Join == Left)
+		from = append(from, bound)
 	}
-	return nil
+	return from
 }
 
-func (b *binder) item(item *Item, s *scope) *Item {
+// item binds all of an item but how it joins.
+func (b *binder) item(item *Item, s *scope) (*Item, []visible) {
 	name := cmp.Or(item.Alias, item.Table, "subquery")
-	bound := &Item{Join: item.Join, Table: item.Table, Lateral: item.Lateral, Alias: b.aliases.New(name), Source: b.table(item.Table)}
-	if item.Join == Comma {
-		bound.Join = Cross
-	}
-	b.need(len(item.Using)+len(item.Columns) == 0 && (bound.Join == Cross || bound.Join == Inner || bound.Join == Left))
-	var columns []*Expr
+	bound := &Item{Join: item.Join, Lateral: item.Lateral, Alias: b.aliases.New(name)}
+	var values []*Expr
+	var names []string
 	switch cte := s.cte(item.Table); {
-	case item.Query != nil && item.Lateral:
-		bound.Query = b.query(item.Query, s)
-		columns = ColumnsOf(bound.Query, bound.Alias)
 	case item.Query != nil:
-		bound.Query = b.query(item.Query, &scope{outer: s.outer, ctes: s.ctes})
-		columns = ColumnsOf(bound.Query, bound.Alias)
-	case cte != nil:
-		columns = ColumnsOf(cte.Query, bound.Alias)
+		if !item.Lateral {
+			s = &scope{outer: s.outer, ctes: s.ctes}
+		}
+		bound.Query, names = b.query(item.Query, s)
+		values = ColumnsOf(bound.Query, bound.Alias)
+	case cte.bound != nil && item.Schema == "":
+		bound.Table, names, values = cte.bound.Name, slices.Clone(cte.columns), ColumnsOf(cte.bound.Query, bound.Alias)
 	default:
-		b.need(bound.Source != nil)
+		bound.Table, bound.Source = item.Table, lang.Named(b.tables, item.Table)
+		b.need(bound.Source != nil && len(item.Columns) == 0) // the facts may leave out a column
 		for _, c := range bound.Source.GetColumns() {
-			columns = append(columns, &Expr{Table: bound.Alias, Name: c.GetName(), Type: c.GetType(), NotNull: c.GetNotNull(), Source: bound.Source})
+			names = append(names, c.GetName())
+			values = append(values, &Expr{Table: bound.Alias, Name: c.GetName(), Type: c.GetType(), NotNull: c.GetNotNull(), Source: bound.Source, Origin: c})
 		}
 	}
-	for _, c := range columns {
-		c.NotNull = c.NotNull && bound.Join != Left
+	copy(names, item.Columns)
+	columns := make([]visible, len(names))
+	for i := range columns {
+		values[i].NotNull = values[i].NotNull && item.Join != Left
+		columns[i] = visible{table: name, name: names[i], value: values[i]}
 	}
-	s.items = append(s.items, visible{name, columns})
-	bound.On = b.exprs(item.On, s)
-	return bound
+	return bound, columns
 }
 
 // ColumnsOf returns the columns of a bound query, as those of an item with that alias.
 func ColumnsOf(q *Query, alias string) (columns []*Expr) {
-	if q.Op != "" {
-		columns = ColumnsOf(q.Left, alias)
-		for i, right := range ColumnsOf(q.Right, alias) {
-			if i < len(columns) {
-				if columns[i].NotNull = columns[i].NotNull && right.NotNull; columns[i].Type != right.Type {
-					columns[i].Type = pb.ColumnType_COLUMN_TYPE_UNSPECIFIED
-				}
-			}
+	if q.Op == "" {
+		for _, target := range q.Targets {
+			value := target.Value()
+			columns = append(columns, &Expr{Table: alias, Name: target.Name, Type: value.Type, NotNull: value.NotNull, Origin: value.Origin})
 		}
 		return columns
 	}
-	for _, target := range q.Targets {
-		columns = append(columns, &Expr{Table: alias, Name: target.Name, Type: target.Value().Type, NotNull: target.Value().NotNull})
+	columns, rights := ColumnsOf(q.Left, alias), ColumnsOf(q.Right, alias)
+	for i, c := range columns[:min(len(columns), len(rights))] {
+		c.NotNull = c.NotNull && rights[i].NotNull
+		if c.Type != rights[i].Type {
+			c.Type = pb.ColumnType_COLUMN_TYPE_UNSPECIFIED
+		}
+		if c.Origin != rights[i].Origin {
+			c.Origin = nil
+		}
 	}
 	return columns
-}
-
-func (s *scope) cte(name string) *CTE {
-	for ; s != nil; s = s.outer {
-		if i := slices.IndexFunc(s.ctes, func(c *CTE) bool { return c.Name == name }); i >= 0 {
-			return s.ctes[i]
-		}
-	}
-	return nil
-}
-
-// find returns the column of this scope that e names, or nil.
-func (s *scope) find(e *Expr) *Expr {
-	for _, item := range s.items {
-		if e.Table != "" && e.Table != item.name {
-			continue
-		}
-		if i := slices.IndexFunc(item.columns, func(c *Expr) bool { return c.Name == e.Name }); i >= 0 {
-			return item.columns[i].With(func(c *Expr) { c.NotNull = c.NotNull && !s.nulled })
-		}
-	}
-	return nil
 }
 
 func (b *binder) exprs(list []*Expr, s *scope) (bound []*Expr) {
@@ -243,7 +240,10 @@ func (b *binder) exprs(list []*Expr, s *scope) (bound []*Expr) {
 }
 
 func (b *binder) expr(e *Expr, s *scope) *Expr {
-	edit := Edit{OnQuery: func(q *Query) *Query { return b.query(q, s) }}
+	edit := Edit{OnQuery: func(q *Query) *Query {
+		bound, _ := b.query(q, s)
+		return bound
+	}}
 	edit.OnExpr = func(e *Expr) *Expr {
 		switch e.Kind {
 		case Column:
@@ -260,8 +260,6 @@ func (b *binder) expr(e *Expr, s *scope) *Expr {
 			b.need(e.Table == "")
 		case Template:
 			b.need(e.Name != opaque)
-		case Quantified:
-			b.need(e.Args[0].Kind != Template) // it may be a row
 		default:
 		}
 		return nil

@@ -3,11 +3,6 @@ package tree
 import (
 	"strconv"
 	"strings"
-	"sync"
-
-	pg "github.com/pganalyze/pg_query_go/v6"
-
-	"github.com/planfuzz/planfuzz/internal/parse"
 )
 
 // String spells q with each clause on a line of its own.
@@ -78,9 +73,9 @@ func (p *printer) query(q *Query) {
 func byPosition(q *Query) []*Expr {
 	return each(q.Order, func(by *Expr) *Expr {
 		for i, target := range q.Targets {
-			if target.Kind == Star {
+			if target.Kind == Star || by.Value().Kind <= Constant {
 				break
-			} else if by.Value().Kind > Constant && by.Value().Equal(target.Value()) {
+			} else if by.Value().Equal(target.Value()) {
 				return New(Sort, by.Name, Const(strconv.Itoa(i+1)))
 			}
 		}
@@ -91,8 +86,10 @@ func byPosition(q *Query) []*Expr {
 // ownName is what PostgreSQL calls a target that has no alias, or "" if that is not simple to say.
 func ownName(e *Expr) string {
 	switch {
-	case e.Kind == Column || e.Kind == Call:
+	case e.Kind == Column:
 		return e.Name
+	case e.Kind == Call:
+		return strings.Trim(e.Name, `"`)
 	case e.Kind == Constant && strings.Trim(e.Name, "0123456789") == "":
 		return "?column?"
 	}
@@ -190,6 +187,7 @@ func (p *printer) item(item *Item) {
 		p.items(item.Nested)
 		p.write(")")
 	case item.Table != "":
+		p.qualifier(item.Schema)
 		p.write(Identifier(item.Table))
 	default:
 		p.write(item.Verbatim)
@@ -197,6 +195,12 @@ func (p *printer) item(item *Item) {
 	if item.Alias != "" && (item.Alias != item.Table || len(item.Columns) > 0) {
 		p.write(" ", Identifier(item.Alias))
 		p.names(item.Columns)
+	}
+}
+
+func (p *printer) qualifier(name string) {
+	if name != "" {
+		p.write(Identifier(name), ".")
 	}
 }
 
@@ -237,9 +241,8 @@ func (p *printer) operand(e *Expr, loosest Kind) {
 func (p *printer) expr(e *Expr) {
 	switch e.Kind {
 	case Column, Star:
-		if e.Table != "" {
-			p.write(Identifier(e.Table), ".")
-		}
+		p.qualifier(e.Schema)
+		p.qualifier(e.Table)
 		if p.writeIf(e.Kind == Star, "*"); e.Kind == Column {
 			p.write(Identifier(e.Name))
 		}
@@ -253,15 +256,10 @@ func (p *printer) expr(e *Expr) {
 		p.call(e)
 	case Exists, Scalar:
 		p.writeIf(e.Kind == Exists, "EXISTS ")
+		p.write(e.Name)
 		p.nested(e.Query)
 	case Template:
-		for i, part := range e.Parts {
-			if p.write(part); i < len(e.Args) && strings.HasPrefix(e.Parts[i+1], ".") { // a field of it
-				p.bracketed(e.Args[i : i+1])
-			} else if i < len(e.Args) {
-				p.operand(e.Args[i], Star)
-			}
-		}
+		p.template(e)
 	case As:
 		if p.expr(e.Args[0]); e.Name != ownName(e.Args[0]) {
 			p.write(" AS ", Identifier(e.Name))
@@ -274,6 +272,18 @@ func (p *printer) expr(e *Expr) {
 	case GroupingSets:
 		p.writeIf(e.Name != "", e.Name, " ")
 		p.bracketed(e.Args)
+	}
+}
+
+func (p *printer) template(e *Expr) {
+	p.write(e.Parts[0])
+	for i, after := range e.Parts[1:] {
+		if strings.IndexAny(after, ".[") == 0 { // a field or an element of it
+			p.bracketed(e.Args[i : i+1])
+		} else {
+			p.operand(e.Args[i], Star)
+		}
+		p.write(after)
 	}
 }
 
@@ -345,32 +355,4 @@ func (p *printer) window(e *Expr) {
 	p.list(e.Order)
 	p.writeIf(e.Name != "", " ", e.Name)
 	p.write(")")
-}
-
-// identifiers remembers what the scanner said of each name.
-var identifiers sync.Map
-
-// Identifier quotes name unless it reads as itself without.
-func Identifier(name string) string {
-	if known, ok := identifiers.Load(name); ok {
-		return known.(string)
-	}
-	spelled := Quote(name)
-	if tokens, _ := parse.SQLTokens(name); len(tokens) == 1 && strings.Trim(name, "_abcdefghijklmnopqrstuvwxyz0123456789") == "" &&
-		(tokens[0].GetToken() == pg.Token_IDENT || tokens[0].GetKeywordKind() == pg.KeywordKind_UNRESERVED_KEYWORD) {
-		spelled = name
-	}
-	identifiers.Store(name, spelled)
-	return spelled
-}
-
-// Quote spells name in double quotes.
-func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-// Literal spells a value: bare if it is a number and numeric is set, else in quotes.
-func Literal(value string, numeric bool) string {
-	if numeric && value != "" && strings.Trim(value, "-.0123456789") == "" && !strings.Contains(value[1:], "-") {
-		return value
-	}
-	return "'" + strings.ReplaceAll(value, "'", "''") + "'"
 }

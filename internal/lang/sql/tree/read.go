@@ -90,8 +90,8 @@ func (r *reader) items(from *pg.Node) []*Item {
 	item := &Item{Join: Comma}
 	var alias *pg.Alias
 	switch table, sub, join := from.GetRangeVar(), from.GetRangeSubselect(), from.GetJoinExpr(); {
-	case table != nil && table.GetSchemaname() == "" && table.GetInh():
-		item.Table, alias = table.GetRelname(), table.GetAlias()
+	case table != nil && table.GetCatalogname() == "" && table.GetInh():
+		item.Schema, item.Table, alias = table.GetSchemaname(), table.GetRelname(), table.GetAlias()
 	case sub != nil:
 		item.Query, item.Lateral, alias = r.query(sub.GetSubquery().GetSelectStmt()), sub.GetLateral(), sub.GetAlias()
 	case join != nil && join.GetAlias() == nil && join.GetJoinUsingAlias() == nil && !join.GetIsNatural():

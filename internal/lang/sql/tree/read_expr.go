@@ -53,7 +53,7 @@ func (r *reader) known(node *pg.Node) *Expr {
 	case *pg.Node_CoalesceExpr:
 		return New(Call, "coalesce", r.exprs(n.CoalesceExpr.GetArgs())...)
 	case *pg.Node_GroupingFunc:
-		return New(Call, "GROUPING", r.exprs(n.GroupingFunc.GetArgs())...)
+		return New(Call, "grouping", r.exprs(n.GroupingFunc.GetArgs())...)
 	case *pg.Node_SubLink:
 		return r.subquery(n.SubLink)
 	case *pg.Node_ResTarget:
@@ -68,10 +68,11 @@ func (r *reader) known(node *pg.Node) *Expr {
 }
 
 func column(fields []*pg.Node) *Expr {
-	if len(fields) > 2 {
+	if len(fields) > 3 {
 		return nil
 	}
-	e := Ref(parse.LastName(fields[:len(fields)-1]), parse.LastName(fields))
+	parts := append(make([]string, 3-len(fields), 3), names(fields)...)
+	e := &Expr{Kind: Column, Schema: parts[0], Table: parts[1], Name: parts[2]}
 	if e.Name == "" {
 		e.Kind = Star
 	}
@@ -165,7 +166,7 @@ func (r *reader) subquery(link *pg.SubLink) *Expr {
 	case kind == pg.SubLinkType_EXPR_SUBLINK:
 		return Sub(Scalar, "", q)
 	case kind == pg.SubLinkType_ARRAY_SUBLINK:
-		return &Expr{Kind: Template, Parts: []string{"ARRAY", ""}, Args: []*Expr{Sub(Scalar, "", q)}}
+		return Sub(Scalar, Array, q)
 	case kind == pg.SubLinkType_ALL_SUBLINK:
 		operator += " ALL"
 	case operator == "" || operator == "=":

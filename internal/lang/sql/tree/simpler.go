@@ -8,31 +8,43 @@ import (
 // Simpler returns the statements that are one cut smaller than root, big cuts first.
 // It knows no catalog, so some may not be valid.
 func Simpler(root *Query) []*Query {
-	var hoisted, cut, small []*Query
-	look := Edit{
-		OnQuery: Visiting(func(q *Query) {
-			if q != root {
-				hoisted = append(hoisted, q)
-			}
-			for _, smaller := range smallerQueries(q) {
-				cut = append(cut, (&Edit{OnQuery: Replacing(q, smaller)}).Query(root))
-			}
-		}),
-		OnExpr: Visiting(func(e *Expr) {
-			for _, smaller := range smallerExprs(e) {
-				// An expression that is grouped or sorted by must change everywhere at once.
-				same := func(at *Expr) *Expr {
-					if at.Equal(e) {
-						return smaller
-					}
-					return nil
-				}
-				small = append(small, (&Edit{OnExpr: same}).Query(root))
-			}
-		}),
-	}
+	var hoisted, cut []*Query
+	look := Edit{OnQuery: Visiting(func(q *Query) {
+		if q != root {
+			hoisted = append(hoisted, q)
+		}
+		for _, smaller := range smallerQueries(q) {
+			cut = append(cut, (&Edit{OnQuery: Replacing(q, smaller)}).Query(root))
+		}
+	})}
 	look.Query(root)
-	return slices.Concat(hoisted, cut, small)
+	return slices.Concat(hoisted, cut, withSmallerExprs(root))
+}
+
+// withSmallerExprs changes an expression everywhere at once, as one that is grouped or
+// sorted by must be.
+func withSmallerExprs(root *Query) (made []*Query) {
+	type spelling struct {
+		kind Kind
+		text string
+	}
+	var distinct []*Expr
+	first, like := map[spelling]*Expr{}, map[*Expr]*Expr{}
+	look := Edit{OnExpr: Visiting(func(e *Expr) {
+		key := spelling{e.Kind, e.String()}
+		if first[key] == nil {
+			first[key], distinct = e, append(distinct, e)
+		}
+		like[e] = first[key]
+	})}
+	look.Query(root)
+	for _, e := range distinct {
+		for _, smaller := range smallerExprs(e) {
+			replace := Replacing(e, smaller)
+			made = append(made, (&Edit{OnExpr: func(at *Expr) *Expr { return replace(like[at]) }}).Query(root))
+		}
+	}
+	return made
 }
 
 // cuts collects copies of one query, each with one change.
@@ -106,7 +118,7 @@ func (c *cuts) items() {
 		if item.Query != nil {
 			for _, inner := range item.Query.First().From {
 				if inner.Table != "" {
-					smaller = append(smaller, item.With(func(it *Item) { it.Query, it.Lateral, it.Table = nil, false, inner.Table }))
+					smaller = append(smaller, item.With(func(it *Item) { it.Query, it.Lateral, it.Schema, it.Table = nil, false, inner.Schema, inner.Table }))
 				}
 			}
 		}
@@ -162,7 +174,7 @@ func dropTarget(q *Query, i int) *Query {
 	return q.With(func(q *Query) {
 		switch {
 		case q.Op != "":
-			q.Left, q.Right, q.Order = dropTarget(q.Left, i), dropTarget(q.Right, i), q.Order[:min(len(q.Order), len(q.First().Targets)-1)]
+			q.Left, q.Right, q.Order = dropTarget(q.Left, i), dropTarget(q.Right, i), q.Order[:min(len(q.Order), max(len(q.First().Targets)-1, 0))]
 		case i < len(q.Targets):
 			dropped := q.Targets[i]
 			q.Targets = Without(q.Targets, dropped)
@@ -171,7 +183,18 @@ func dropTarget(q *Query, i int) *Query {
 	})
 }
 
+// halves is the only cut of a long IN list. One for each value would take quadratic
+// time, and then as many steps as there are values.
+func halves(list *Expr) []*Expr {
+	middle := len(list.Args) / 2
+	return []*Expr{New(InList, "", list.Args[:middle]...), New(InList, "", Plus(list.Args[:1], list.Args[middle:]...)...)}
+}
+
 func smallerExprs(e *Expr) (smaller []*Expr) {
+	const longList = 16
+	if e.Kind == InList && len(e.Args) > longList {
+		return halves(e)
+	}
 	add := func(applies bool, change func(*Expr)) {
 		if applies {
 			smaller = append(smaller, e.With(change))

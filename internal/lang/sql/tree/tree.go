@@ -6,7 +6,11 @@
 // only those whose meaning it knows in full. No node is changed once built.
 package tree
 
-import pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+import (
+	"slices"
+
+	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
+)
 
 // A Query is one SELECT or, if Op is set, a set operation.
 type Query struct {
@@ -61,11 +65,11 @@ type Item struct {
 	On    []*Expr
 	Using []string
 
-	Table    string
-	Query    *Query
-	Lateral  bool
-	Nested   []*Item
-	Verbatim string
+	Schema, Table string
+	Query         *Query
+	Lateral       bool
+	Nested        []*Item
+	Verbatim      string
 
 	Alias   string
 	Columns []string
@@ -87,11 +91,11 @@ const (
 
 // An Expr is an expression. Which fields it has depends on its Kind.
 type Expr struct {
-	Kind  Kind
-	Name  string
-	Table string
-	Args  []*Expr
-	Query *Query
+	Kind          Kind
+	Name          string
+	Schema, Table string
+	Args          []*Expr
+	Query         *Query
 	// Parts is the text of a Template, around its Args.
 	Parts []string
 
@@ -100,10 +104,12 @@ type Expr struct {
 	Order                 []*Expr
 	Filter, Over          *Expr
 
-	// Bind sets these on a Column. Source is nil unless it is a table's own.
+	// Bind sets these on a Column. Source is nil unless it is a table's own. Origin is
+	// the table's column that all of its values come from, if there is one.
 	Type    pb.ColumnType
 	NotNull bool
 	Source  *pb.Source
+	Origin  *pb.Column
 }
 
 // A Kind is a kind of expression.
@@ -111,8 +117,8 @@ type Kind uint8
 
 // The kinds, each with its spelling.
 const (
-	Column       Kind = iota // Table.Name
-	Star                     // Table.*
+	Column       Kind = iota // Schema.Table.Name
+	Star                     // Schema.Table.*
 	Constant                 // Name
 	Infix                    // Args[0] Name Args[1]
 	Postfix                  // Args[0] Name
@@ -124,7 +130,7 @@ const (
 	Call                     // Name(Args)
 	Exists                   // EXISTS (Query)
 	Quantified               // Args[0] Name (Query), where Name is IN, or like > ANY
-	Scalar                   // (Query)
+	Scalar                   // Name(Query), where Name is ARRAY or empty
 	Template                 // Parts[0] Args[0] Parts[1] …
 	As                       // Args[0] AS Name
 	Sort                     // Args[0] Name, where Name is like DESC NULLS LAST
@@ -138,6 +144,7 @@ const (
 	IsNull      = "IS NULL"
 	IsNotNull   = "IS NOT NULL"
 	NotDistinct = "IS NOT DISTINCT FROM"
+	Array       = "ARRAY"
 )
 
 // New returns an expression with arguments.
@@ -183,10 +190,10 @@ func (e *Expr) Equal(other *Expr) bool {
 	if e == nil || other == nil || e == other {
 		return e == other
 	}
-	if e.Kind != other.Kind || e.Name != other.Name || e.Table != other.Table {
-		return false
-	}
-	return e.Kind == Column || e.Kind == Constant || e.String() == other.String()
+	return e.Kind == other.Kind && e.Name == other.Name && e.Table == other.Table && e.Schema == other.Schema &&
+		e.Distinct == other.Distinct && e.WithinGroup == other.WithinGroup && slices.Equal(e.Parts, other.Parts) &&
+		slices.EqualFunc(e.Args, other.Args, (*Expr).Equal) && slices.EqualFunc(e.Order, other.Order, (*Expr).Equal) &&
+		e.Filter.Equal(other.Filter) && e.Over.Equal(other.Over) && (e.Query == other.Query || e.Query.String() == other.Query.String())
 }
 
 // With returns a copy of e with the changes that change makes.

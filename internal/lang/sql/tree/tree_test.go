@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,7 @@ var statements = []string{
 	`WITH RECURSIVE w (n) AS MATERIALIZED (VALUES (1) UNION ALL SELECT n FROM w), v AS (SELECT 1) SELECT * FROM w`,
 	`(SELECT 1 LIMIT 1) UNION SELECT 2 INTERSECT ALL SELECT 3 EXCEPT (SELECT 4 EXCEPT SELECT 5) ORDER BY 1`,
 	`SELECT a FROM t ORDER BY a FETCH FIRST 1 ROWS WITH TIES`,
+	`SELECT 1, 2 UNION (VALUES (1, 2) UNION SELECT (f(a))[1], (ARRAY(SELECT 1))[1] FROM d.s.t)`,
 }
 
 func read(t testing.TB, text string) *Query {
@@ -83,7 +85,7 @@ func TestAnyStatementShrinks(t *testing.T) {
 		{2, []string{"f(b)"}, "SELECT f(b)"},
 		{4, []string{"WITHIN"}, "SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY a) FROM t"},
 		{5, []string{"PARTITION"}, "SELECT sum(a) OVER (PARTITION BY b) FROM t"},
-		{6, []string{"CUBE (b"}, "SELECT a FROM t GROUP BY CUBE (b)"},
+		{6, []string{"CUBE (b"}, "SELECT count(*) FROM t GROUP BY CUBE (b)"},
 		{7, []string{"LATERAL"}, "SELECT 1 FROM LATERAL ( SELECT a.x) g (y)"},
 		{8, []string{"ALL"}, "SELECT 1 FROM t TABLESAMPLE system(1) WHERE c > ALL ( SELECT 1)"},
 		{9, []string{"VALUES"}, "VALUES (1)"},
@@ -92,6 +94,16 @@ func TestAnyStatementShrinks(t *testing.T) {
 		if got := shrunk(t, statements[test.statement], test.words...); got != test.want {
 			t.Errorf("keeping %q gives %s, want %s", test.words, got, test.want)
 		}
+	}
+}
+
+func TestALongListShrinksByHalves(t *testing.T) {
+	text := "SELECT a FROM t WHERE a IN (" + strings.Repeat("1, ", 20_000) + "7, 2)"
+	if n := len(Simpler(read(t, text))); n > 10 {
+		t.Fatalf("there are %d cuts", n)
+	}
+	if got, want := shrunk(t, text, "7"), "SELECT a FROM t WHERE a = 7"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -111,6 +123,7 @@ func TestHasOneAnswer(t *testing.T) {
 		"SELECT rank() OVER (ORDER BY a), now() FROM t":                 true,
 		"SELECT a, b FROM t ORDER BY a LIMIT 3":                         false,
 		"SELECT * FROM (SELECT * FROM t ORDER BY a OFFSET 1) d":         false,
+		"SELECT round(a) AS a, a AS b FROM t ORDER BY a LIMIT 3":        false,
 		"SELECT DISTINCT ON (a) a, b FROM t":                            false,
 		"SELECT row_number() OVER (ORDER BY a) FROM t":                  false,
 		"SELECT sum(a) OVER (ORDER BY b ROWS 1 PRECEDING) FROM t":       false,
@@ -138,13 +151,17 @@ func TestBind(t *testing.T) {
 		"SELECT b AS a FROM t GROUP BY a, 1 ORDER BY a":      "SELECT t.b AS a FROM t GROUP BY t.a, t.b ORDER BY t.b",
 		"SELECT a FROM t WHERE a IN (SELECT a + b FROM u t)": "SELECT t.a FROM t WHERE t.a IN ( SELECT t2.a + t.b AS value FROM u t2)",
 		"SELECT a FROM t UNION SELECT b FROM t ORDER BY a":   "SELECT t.a FROM t UNION SELECT t2.b FROM t t2 ORDER BY 1",
+		"WITH t (c) AS (SELECT a FROM s.t) SELECT c FROM t":  "WITH t2 AS ( SELECT t.a FROM t) SELECT t2.a AS c FROM t2",
+		"SELECT * FROM t LEFT JOIN u USING (a)":              "SELECT t.a, t.b FROM t LEFT JOIN u ON t.a = u.a",
+		"SELECT s.t.undescribed FROM s.t":                    "SELECT t.undescribed FROM t",
 		"SELECT c FROM t":                                    refused,
 		"SELECT a FROM v":                                    refused,
 		"SELECT a FROM t WHERE random() < 0.5":               refused,
 		"SELECT (SELECT max(b) FROM u) FROM t":               refused,
 		"SELECT 1 FROM t RIGHT JOIN u ON true":               refused,
 		"SELECT 1 FROM t, (SELECT t.a) d":                    refused,
-		"WITH t AS (SELECT 1 AS a) SELECT a FROM t":          refused,
+		"SELECT 1 FROM t JOIN u USING (b)":                   refused,
+		"SELECT 1 FROM t x (c)":                              refused,
 		"SELECT 2 AS x FROM t GROUP BY x":                    refused,
 	} {
 		got := refused
@@ -153,6 +170,18 @@ func TestBind(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s\ngives %s\nwant  %s", text, got, want)
+		}
+	}
+}
+
+func TestBindRefusesWhatDoublesAtEachLevel(t *testing.T) {
+	for _, level := range []string{"SELECT *, * FROM (%s) d", "SELECT (%s) FROM t GROUP BY 1"} {
+		text := "SELECT a FROM t"
+		for range 50 {
+			text = fmt.Sprintf(level, text)
+		}
+		if bound, _ := Bind(read(t, text), tables()); bound != nil {
+			t.Errorf("%s was bound", level)
 		}
 	}
 }
