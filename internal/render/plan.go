@@ -33,8 +33,11 @@ func Plan(plan *pb.Plan, heading func(query int) string) string {
 		d.line("", heading(i))
 		d.tree(root, "", true)
 	}
-	return d.text.String() + plan.GetText()
+	return d.text.String() + Lines(plan.GetText())
 }
+
+// QueryName is the plainest heading: it counts from 1, as drafts do.
+func QueryName(query int) string { return fmt.Sprint("query ", query+1) }
 
 type drawing struct {
 	nodes   []*pb.PlanNode

@@ -23,13 +23,21 @@ func TestControlCharactersAreSpelledOut(t *testing.T) {
 	}
 }
 
+func TestCosts(t *testing.T) {
+	for cost, want := range map[float64]string{0.00123456789: "0.00123457", 3326.25: "3326.25", 999999.7: "1000000", 86611055.4: "86611055", 2.5e15: "2.5e+15"} {
+		if got := Cost(cost); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestABrokenPlanStillDraws(t *testing.T) {
-	plan := &pb.Plan{Roots: []uint32{0}, Nodes: []*pb.PlanNode{{Operator: "loop", Cost: 1, Inputs: []uint32{0, 7}}}}
+	plan := &pb.Plan{Text: "\a", Roots: []uint32{0}, Nodes: []*pb.PlanNode{{Operator: "loop", Cost: 1, Inputs: []uint32{0, 7}}}}
 	want := `             q
 1            └─ [1] loop
                 ├─ reads [1]
                 └─ (a node that is not in the plan)
-`
+\a`
 	if got := Plan(plan, func(int) string { return "q" }); got != want {
 		t.Errorf("got:\n%s", got)
 	}

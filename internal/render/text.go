@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/prometheus/common/model"
@@ -15,10 +16,14 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// Cost spells a cost, the same in drafts as in the commands that reproduce them.
+// Cost spells a cost, the same in drafts as in the commands that reproduce them. A
+// large one has no exponent, so that it can be found in what EXPLAIN prints.
 func Cost(cost float64) string {
-	if math.IsInf(cost, 1) {
+	switch {
+	case math.IsInf(cost, 1):
 		return "no plan"
+	case cost >= 1e5 && cost < 1e11:
+		return strconv.FormatFloat(cost, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(cost, 'g', 6, 64)
 }
@@ -26,9 +31,12 @@ func Cost(cost float64) string {
 // Lines makes text safe for a terminal, by spelling out control characters other
 // than newlines and tabs.
 func Lines(text string) string {
+	if !strings.ContainsFunc(text, isUnsafe) && utf8.ValidString(text) {
+		return text
+	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if isUnsafe(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			b.WriteRune(r)
@@ -37,10 +45,15 @@ func Lines(text string) string {
 	return b.String()
 }
 
+func isUnsafe(r rune) bool {
+	return r < ' ' && r != '\n' && r != '\t' || r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
 // Line is Lines on one line.
 func Line(text string) string { return strings.Join(strings.Fields(Lines(text)), " ") }
 
-// Command spells words so that a POSIX shell reads the same words.
+// Command spells words so that a POSIX shell reads the same words, but for the control
+// characters that Lines spells out.
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {

@@ -37,7 +37,9 @@ func (r *Report) describe(f *finding.Finding) view.Finding {
 		v.Story = append(v.Story, view.Say("Asked for its plans, the planner failed too ("+string(failure.Kind)+"): {}.", view.Code.Of(failure.Detail)))
 	}
 	for _, other := range f.Others[:min(len(f.Others), max(othersShown, f.Gathers))] {
-		v.Others = append(v.Others, r.workloadSide(r.otherName(other), cmp.Or(other.Check.Related, other.Check.Base)))
+		side := r.workloadSide(r.otherName(other), cmp.Or(other.Check.Related, other.Check.Base))
+		assignRoles(side.Queries, other.Check.Derivation)
+		v.Others = append(v.Others, side)
 	}
 	return v
 }
@@ -99,13 +101,21 @@ func (r *Report) side(check *relation.Check, side trial.Side, reply *pb.Reply) v
 	if reply.GetStatus() != pb.Status_STATUS_GAVE_UP || len(reply.GetCommand()) == 0 { // else it is a dry run's
 		s.Reason = reply.GetReason()
 	}
-	if check.Derivation != nil && side == trial.Related {
-		for _, input := range check.Derivation.GetInputs() {
-			s.Queries[min(int(input.GetQuery()), len(s.Queries)-1)].Role = view.Input
-		}
-		s.Queries[len(s.Queries)-1].Role = view.Added
+	if side == trial.Related {
+		assignRoles(s.Queries, check.Derivation)
 	}
 	return s
+}
+
+// assignRoles tells q and q′ from the other queries of a related workload.
+func assignRoles(queries []view.Query, derivation *pb.Derivation) {
+	if derivation == nil {
+		return
+	}
+	for _, input := range derivation.GetInputs() {
+		queries[min(int(input.GetQuery()), len(queries)-1)].Role = view.Input
+	}
+	queries[len(queries)-1].Role = view.Added
 }
 
 func (r *Report) sides(f *finding.Finding) (sides []view.Side) {

@@ -39,7 +39,7 @@ func draft(r *view.Report, f *view.Finding) string {
 func workloadText(side view.Side) string {
 	var b strings.Builder
 	for i, q := range side.Queries {
-		if fmt.Fprint(&b, "query ", i+1); q.Role != "" {
+		if b.WriteString(render.QueryName(i)); q.Role != "" {
 			fmt.Fprintf(&b, " (%s)", q.Role)
 		}
 		fmt.Fprintf(&b, "%s\n    %s\n", strings.TrimSpace(": "+q.Requirements), strings.ReplaceAll(q.Text, "\n", "\n    "))
@@ -94,25 +94,37 @@ func writeRuns(p *page, r *view.Report, f *view.Finding) {
 	p.section("Execution", rows)
 }
 
+// writePlans shows the pair with its differences marked, and folds the sides before it away.
 func writePlans(p *page, f *view.Finding) {
-	sides, heading := slices.Clone(f.Sides), "## Plans"
-	if n := len(sides); f.Change != "" && len(sides[n-2].Plan.GetNodes()) > 0 && len(sides[n-1].Plan.GetNodes()) > 0 {
-		inA, inB := diff.Plans(sides[n-2].Plan, sides[n-1].Plan)
-		sides[n-2].Plan, sides[n-1].Plan = marked(sides[n-2].Plan, inA), marked(sides[n-1].Plan, inB)
-		heading += "\n\nBetween A and B, `*` marks a node that only one has or that reads other nodes, and `~` one whose figures differ."
+	if !slices.ContainsFunc(f.Sides, func(side view.Side) bool { return planText(side) != "" }) {
+		return
 	}
-	for _, side := range sides {
-		text := render.Plan(side.Plan, func(query int) string { return fmt.Sprint("query ", query+1) }) + side.Reason
-		if text == "" {
-			continue
-		}
-		if heading != "" {
-			p.paragraph("%s", heading)
-		}
-		heading = ""
-		p.paragraph("%s:", side.Name)
-		p.block("text", text)
+	p.paragraph("## Plans")
+	pair, context := f.Pair()
+	if pair = slices.Clone(pair); len(pair) == 2 && len(pair[0].Plan.GetNodes()) > 0 && len(pair[1].Plan.GetNodes()) > 0 {
+		first, second := diff.Plans(pair[0].Plan, pair[1].Plan)
+		pair[0].Plan, pair[1].Plan = marked(pair[0].Plan, first), marked(pair[1].Plan, second)
+		p.paragraph("Each node's own cost is on the left. `*` marks a node that the other plan lacks or that reads other nodes there, and `~` one whose figures differ.")
 	}
+	for _, side := range pair {
+		if text := planText(side); text != "" {
+			p.paragraph("%s:", side.Name)
+			p.block("text", text)
+		}
+	}
+	for _, side := range context {
+		if text := planText(side); text != "" {
+			p.folded(side.Name, "text", text)
+		}
+	}
+}
+
+func planText(side view.Side) string {
+	text := render.Plan(side.Plan, render.QueryName)
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text + side.Reason
 }
 
 func marked(plan *pb.Plan, marks []diff.Node) *pb.Plan {

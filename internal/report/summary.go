@@ -49,7 +49,11 @@ func (r *Report) spread() (lines []string) {
 
 // labels is all that is said of a finding beside its title.
 func labels(f *view.Finding) string {
-	return joinSome(map[bool]string{true: "known"}[f.Known], string(f.Change), standing(f))
+	text := joinSome(string(f.Change), standing(f))
+	if f.Known {
+		return "known, " + text
+	}
+	return text
 }
 
 func (r *Report) markdown() string {
@@ -59,7 +63,7 @@ func (r *Report) markdown() string {
 		work.Add(build)
 	}
 	p.paragraph("# Campaign summary")
-	p.paragraph("%s, from seed %s. %s: %s, %s, %s.", r.headline(), strings.Join(r.seeds(), ", "), plannersText(&r.View),
+	p.paragraph("%s, from seed %s. %s. It took %s, with %s and %s.", r.headline(), strings.Join(r.seeds(), ", "), plannersText(&r.View),
 		view.Count(work.Requests, "request", "requests"), view.Count(work.CacheHits, "cache hit", "cache hits"), view.Count(work.Restarts, "restart", "restarts"))
 	for _, caveat := range r.View.Caveats {
 		p.paragraph("%s", prose(caveat))
@@ -106,7 +110,11 @@ func (r *Report) writeVerdicts(p *page) {
 	for _, row := range r.run() {
 		rows = append(rows, []string{row.Name, strconv.Itoa(row.Holds), strconv.Itoa(row.Violated), strconv.Itoa(row.Inconclusive), strconv.Itoa(row.Crashed)})
 	}
-	p.section(map[bool]string{false: "Verdicts", true: "Verdicts on B"}[r.Compares()], rows)
+	heading := "Verdicts"
+	if r.Compares() {
+		heading += " on B"
+	}
+	p.section(heading, rows)
 }
 
 func (r *Report) writeUntested(p *page) {

@@ -1,7 +1,7 @@
 package diff
 
 import (
-	"fmt"
+	"encoding/binary"
 	"math"
 	"regexp"
 	"slices"
@@ -83,11 +83,11 @@ func (n numbering) of(plan *pb.Plan) (shapes [depths][]int) {
 	}
 	for depth := 2; depth < depths; depth++ {
 		for i, node := range plan.GetNodes() {
-			parts := []int{shapes[1][i]}
+			shape := binary.AppendUvarint(nil, uint64(shapes[1][i]))
 			for _, input := range inputs(node, len(plan.Nodes)) {
-				parts = append(parts, shapes[depth-1][input])
+				shape = binary.AppendUvarint(shape, uint64(shapes[depth-1][input]))
 			}
-			shapes[depth] = append(shapes[depth], n.number(fmt.Sprint(parts)))
+			shapes[depth] = append(shapes[depth], n.number(string(shape)))
 		}
 	}
 	return shapes

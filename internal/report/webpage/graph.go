@@ -89,7 +89,7 @@ func newGraph(side view.Side) (g *graph, note string) {
 }
 
 func heading(side view.Side, query int) string {
-	text := fmt.Sprint("query ", query+1)
+	text := render.QueryName(query)
 	if query < len(side.Queries) && side.Queries[query].Role != "" {
 		text += " · " + render.Line(string(side.Queries[query].Role))
 	}

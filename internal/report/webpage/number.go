@@ -39,9 +39,10 @@ func short(x float64) string {
 	}
 }
 
-// times spells a ratio, with the digits that it takes to tell it from 1.
+// times spells a ratio, with the digits that it takes to tell it from 1, unless
+// rounding is all that sets it apart.
 func times(ratio float64) string {
-	if gap := math.Abs(ratio - 1); gap > 0 && gap < 0.0095 {
+	if gap := math.Abs(ratio - 1); gap > 1e-6 && gap < 0.0095 {
 		return strconv.FormatFloat(ratio, 'f', int(math.Ceil(-math.Log10(gap))), 64) + "×"
 	}
 	if math.IsInf(ratio, 1) {

@@ -1,7 +1,6 @@
 package webpage
 
 import (
-	"fmt"
 	"html/template"
 	"slices"
 
@@ -61,7 +60,7 @@ func (e entry) panes(sides []view.Side, compare bool) []pane {
 	for i, g := range graphs {
 		if g != nil {
 			panes[i].Graph, panes[i].Size = g.draw(common, sides[i].Name), g.size()
-			panes[i].Tree = render.Plan(g.plan, func(query int) string { return fmt.Sprint("query ", query+1) })
+			panes[i].Tree = render.Plan(g.plan, render.QueryName)
 		}
 	}
 	return panes

@@ -50,9 +50,9 @@ func TestHeadline(t *testing.T) {
 func TestNumbers(t *testing.T) {
 	got := strings.Join([]string{
 		whole(1234567), whole(-123), short(0.0000333333), short(999.7), short(2.5e9), short(math.Inf(1)),
-		times(1.0004), times(8920.4), times(math.Inf(1)), duration(0.0123), duration(300),
+		times(1 - 2e-16), times(1.0004), times(8920.4), times(math.Inf(1)), duration(0.0123), duration(300),
 	}, " ")
-	if want := "1,234,567 -123 3.33e-5 1,000 2.5e9 no plan 1.0004× 8,920× ∞ 12.3 ms 5m0s"; got != want {
+	if want := "1,234,567 -123 3.33e-5 1,000 2.5e9 no plan 1× 1.0004× 8,920× ∞ 12.3 ms 5m0s"; got != want {
 		t.Errorf("got %s", got)
 	}
 }
