@@ -1,9 +1,7 @@
 package fuzzer
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -60,15 +58,11 @@ func breaksProtocol(topics ...string) error {
 
 // defaultTrial asks what a campaign with no flags would.
 func defaultTrial(planner *pb.Description) (*conform.Trial, error) {
-	run, s := &campaignFlags{}, &setup{campaign: &campaign.Campaign{}}
-	options, err := run.options(planner)
-	if err := cmp.Or(err, run.readGeneration(s), run.fitCases(s, planner)); err != nil {
+	s := &setup{campaign: &campaign.Campaign{}}
+	if err := new(campaignFlags).fit(s, planner); err != nil {
 		return nil, err
 	}
-	if !isTolerance(planner.RelativeTolerance) || !isTolerance(planner.AbsoluteTolerance) {
-		return nil, errors.New("a tolerance is negative or not finite")
-	}
-	return &conform.Trial{Cases: s.cases, Options: options, RelativeTolerance: *cmp.Or(planner.RelativeTolerance, new(defaultRelativeTolerance))}, nil
+	return &conform.Trial{Cases: s.cases, Options: s.campaign.Options, RelativeTolerance: s.campaign.Tolerance.Relative}, nil
 }
 
 // languageFlags is for one campaign, or for one in each language if they need different flags.

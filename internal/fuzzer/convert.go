@@ -1,19 +1,18 @@
 package fuzzer
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/workload"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 type convertCommand struct {
 	Paths    []string `arg:"" name:"path" sep:"none" help:"Workloads, rule files, dashboards, query logs, .promql or .sql files, or folders of them."`
 	Format   string   `enum:"json,asap" default:"json" help:"json for the native format, or asap."`
-	Language string   `enum:",promql,sql" default:"" placeholder:"promql|sql" help:"Keep only the queries in this language."`
+	Language language `placeholder:"promql|sql" help:"Keep only the queries in this language."`
 	workload.Flags
 }
 
@@ -45,20 +44,8 @@ func (c *convertCommand) Run(env cli.Env) error {
 }
 
 func (c *convertCommand) write(w workload.Parsed) (text []byte, lost []string, err error) {
-	queries := map[string][]int{}
-	for i, q := range w.Queries {
-		language := map[pb.Language]string{pb.Language_LANGUAGE_PROMQL: "promql", pb.Language_LANGUAGE_SQL: "sql"}[q.GetLanguage()]
-		queries[language] = append(queries[language], i)
-	}
-	keep := c.Language
-	if c.Format == "asap" && keep == "" && len(queries) > 1 {
-		keep = slices.MaxFunc([]string{"promql", "sql"}, func(a, b string) int { return cmp.Compare(len(queries[a]), len(queries[b])) })
-		lost = append(lost, fmt.Sprintf("ASAP JSON cannot hold two languages: only the %d queries in %s are written; choose with --language", len(queries[keep]), keep))
-	}
-	if keep != "" && queries[keep] == nil {
-		return nil, nil, fmt.Errorf("--language: no usable query is in %s", keep)
-	} else if keep != "" && len(queries) > 1 {
-		w = w.Only(queries[keep]...)
+	if w, lost, err = c.inLanguage(w); err != nil {
+		return nil, nil, err
 	}
 	if c.Format == "json" {
 		text, err = workload.Marshal(workload.Sorted(w.Workload))
@@ -70,4 +57,23 @@ func (c *convertCommand) write(w workload.Parsed) (text []byte, lost []string, e
 	}
 	text, err = asap.File()
 	return text, append(lost, asap.Lost...), err
+}
+
+// inLanguage keeps the queries that --language and the format allow.
+func (c *convertCommand) inLanguage(w workload.Parsed) (kept workload.Parsed, lost []string, err error) {
+	queries := map[language][]int{}
+	for i, q := range w.Queries {
+		queries[language(q.GetLanguage())] = append(queries[language(q.GetLanguage())], i)
+	}
+	keep := c.Language
+	if c.Format == "asap" && keep == anyLanguage && len(queries) > 1 {
+		keep = slices.MaxFunc(slices.Sorted(maps.Keys(queries)), func(a, b language) int { return len(queries[a]) - len(queries[b]) })
+		lost = append(lost, fmt.Sprintf("ASAP JSON cannot hold two languages: only the %d queries in %s are written; choose with --language", len(queries[keep]), keep))
+	}
+	if keep != anyLanguage && queries[keep] == nil {
+		return w, nil, fmt.Errorf("--language: no usable query is in %s", keep)
+	} else if keep != anyLanguage && len(queries) > 1 {
+		w = w.Only(queries[keep]...)
+	}
+	return w, lost, nil
 }

@@ -2,9 +2,14 @@ package fuzzer
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/journal"
+	"github.com/planfuzz/planfuzz/internal/report"
 )
 
 type mergeCommand struct {
@@ -19,7 +24,9 @@ func (c *mergeCommand) Run(env cli.Env) error {
 		return err
 	}
 	j, err := journal.Merge(c.Dirs)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; name the --out folder of each shard or campaign", err)
+	} else if err != nil {
 		return err
 	}
 	if w.Folder, _, err = openOut(c.Out); err != nil {
@@ -31,8 +38,15 @@ func (c *mergeCommand) Run(env cli.Env) error {
 	if err := cmp.Or(writeJournal(w.Folder, j), publish(env, r)); err != nil {
 		return cli.CannotTest.Because(err)
 	}
-	for _, missing := range r.Missing() {
-		env.Warn("missing shards: " + missing)
+	return cmp.Or(verdict(r), isWhole(r))
+}
+
+// isWhole keeps a part of a campaign from passing for all of it.
+func isWhole(r *report.Report) error {
+	if missing := r.Missing(); missing != nil {
+		return cli.CannotTest.Because(fmt.Errorf("missing shards: %s; the report covers the rest", strings.Join(missing, "; ")))
+	} else if !r.Complete {
+		return cli.CannotTest.Because(errors.New("a shard or campaign has not run to its end; the report covers what it had done"))
 	}
-	return verdict(r)
+	return nil
 }

@@ -1,6 +1,7 @@
 package fuzzer
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/planfuzz/planfuzz/internal/campaign"
+	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/report"
 )
@@ -99,4 +102,38 @@ func nextNumbered(parent string) (string, error) {
 			return dir, err
 		}
 	}
+}
+
+// saver writes the journal each time, and on the way the reports, if they would
+// name other findings than they do.
+func saver(w report.Writer, j journal.Journal) func(*campaign.State, bool) error {
+	var reported []string
+	return func(state *campaign.State, last bool) error {
+		j.State = state
+		if err := writeJournal(w.Folder, &j); err != nil || last {
+			return err
+		}
+		var ids []string
+		for _, f := range state.Buckets.Classify(false) {
+			ids = append(ids, f.ID)
+		}
+		if slices.Sort(ids); slices.Equal(ids, reported) {
+			return nil
+		}
+		reported = ids
+		return w.Report(&j, false).Write()
+	}
+}
+
+func writeJournal(folder *report.Folder, j *journal.Journal) error {
+	text, err := json.Marshal(j)
+	return folder.Write(journal.File, text, err)
+}
+
+func publish(env cli.Env, r *report.Report) error {
+	if err := r.Write(); err != nil {
+		return err
+	}
+	env.Printf("%s", r.Text())
+	return nil
 }

@@ -24,7 +24,7 @@ type plannerFlags struct {
 
 // supervisionFlags say how to run any planner.
 type supervisionFlags struct {
-	CaseTimeoutS float64 `default:"120" placeholder:"S" help:"How long the planner may take over one reply."`
+	CaseTimeoutS float64 `default:"120" placeholder:"S" help:"How long the planner may take over one reply. Default: 120."`
 	cli.SupervisionFlags
 
 	builtIn []string

@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/finding"
-	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/render"
 	"github.com/planfuzz/planfuzz/internal/report"
@@ -21,7 +16,7 @@ import (
 )
 
 type replayCommand struct {
-	Paths []string `arg:"" name:"path" predictor:"path" help:"A check file, or a campaign's folder."`
+	Paths []string `arg:"" name:"path" predictor:"path" help:"A check file or its draft, a folder of them, or a campaign's folder."`
 	plannerFlags
 	Bisect bool `help:"Exit as git bisect run expects: 1 if a check fails as it did, 0 if all hold, and otherwise 125."`
 }
@@ -70,22 +65,24 @@ func (c *replayCommand) replayAll(ctx context.Context, env cli.Env) error {
 			return cannotTest(ctx, err)
 		}
 		env.Printf("%s", describeReplay(stored, outcome))
-		if c.Bisect && outcome.Fails() && (&finding.Violation{Outcome: outcome}).Kind() != stored.Kind {
-			continue // another fault hides the one that is looked for
-		}
-		if outcome.Fails() {
+		switch hidden := c.Bisect && (&finding.Violation{Outcome: outcome}).Kind() != stored.Kind; {
+		case outcome.Fails() && !hidden: // another fault can hide the one that is looked for
 			failing++
-		} else if outcome.Verdict == relation.Holds {
+		case outcome.Verdict == relation.Holds:
 			holding++
 		}
 	}
-	env.Printf("%d still failing, %d fixed, %d inconclusive\n", failing, holding, len(checks)-failing-holding)
+	return c.conclude(env, failing, holding, len(checks)-failing-holding)
+}
+
+func (c *replayCommand) conclude(env cli.Env, failing, holding, inconclusive int) error {
+	env.Printf("%d still failing, %d fixed, %d inconclusive\n", failing, holding, inconclusive)
 	switch {
 	case failing > 0:
 		return cli.Failed.Because(nil)
 	case holding == 0:
 		return cli.CannotTest.Because(errors.New("no check was conclusive"))
-	case holding < len(checks) && c.Bisect:
+	case inconclusive > 0 && c.Bisect:
 		return cli.CannotTest.Because(errors.New("not every check was conclusive"))
 	}
 	return nil
@@ -123,44 +120,19 @@ func describeReplay(stored *finding.Stored, o trial.Outcome) string {
 }
 
 func (c *replayCommand) load() (checks []*finding.Stored, err error) {
-	for _, path := range c.Paths {
-		files, err := checkFiles(path)
+	files, err := checkFiles(c.Paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		stored, err := finding.Load(file)
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range files {
-			stored, err := finding.Load(file)
-			if err != nil {
-				return nil, err
-			}
-			if c.Planner == nil && !stored.Planner.BuiltIn {
-				return nil, fmt.Errorf("%s: it was found on the plugin %q; give its command with --planner", file, stored.Planner.Name)
-			}
-			checks = append(checks, stored)
+		if c.Planner == nil && !stored.Planner.BuiltIn {
+			return nil, fmt.Errorf("%s: it was found on the plugin %q; give its command with --planner", file, stored.Planner.Name)
 		}
+		checks = append(checks, stored)
 	}
 	return checks, nil
-}
-
-// checkFiles lists path if it is a file, and else the checks in it or in its
-// findings folder. Only a campaign's folder may have none.
-func checkFiles(path string) (files []string, err error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, nil //nolint:nilerr // reading it gives the error
-	}
-	dir := filepath.Join(path, report.FindingsDir)
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		dir = path
-		entries, err = os.ReadDir(dir)
-	}
-	for _, entry := range entries {
-		if name := strings.ToLower(entry.Name()); strings.HasSuffix(name, ".json") && !strings.HasSuffix(name, ".workload.json") && name != report.SummaryFile && name != journal.File {
-			files = append(files, filepath.Join(dir, entry.Name()))
-		}
-	}
-	if _, noSummary := os.Stat(filepath.Join(path, report.SummaryFile)); err == nil && len(files) == 0 && noSummary != nil {
-		return nil, fmt.Errorf("%s: there is no check file in it", path)
-	}
-	return files, err
 }

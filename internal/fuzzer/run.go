@@ -3,18 +3,11 @@ package fuzzer
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/planfuzz/planfuzz/internal/campaign"
 	"github.com/planfuzz/planfuzz/internal/cli"
-	"github.com/planfuzz/planfuzz/internal/journal"
-	"github.com/planfuzz/planfuzz/internal/relation"
-	"github.com/planfuzz/planfuzz/internal/report"
-	"github.com/planfuzz/planfuzz/internal/report/view"
 )
 
 type runCommand struct {
@@ -24,6 +17,17 @@ type runCommand struct {
 
 func (c *runCommand) Run(ctx context.Context, env cli.Env) error {
 	return c.run(ctx, env, &build{flag: "--planner", flags: c.plannerFlags})
+}
+
+type compareCommand struct {
+	A string `required:"" placeholder:"CMD" predictor:"path" help:"The older build, given as for --planner."`
+	B string `required:"" placeholder:"CMD" predictor:"path" help:"The newer build."`
+	campaignFlags
+	supervisionFlags
+}
+
+func (c *compareCommand) Run(ctx context.Context, env cli.Env) error {
+	return c.run(ctx, env, &build{flag: "--a", flags: plannerFlags{&c.A, c.supervisionFlags}}, &build{flag: "--b", flags: plannerFlags{&c.B, c.supervisionFlags}})
 }
 
 // campaignFlags are those that run and compare have in common.
@@ -36,7 +40,7 @@ type campaignFlags struct {
 	Relations     []string `placeholder:"LIST" predictor:"relation" help:"Names or letters, as in a,b,renamed. Default: all that the planner supports."`
 	SkipRelations []string `placeholder:"LIST" predictor:"relation" help:"Relations to leave out."`
 	seedFlags
-	Language       string   `placeholder:"promql|sql" help:"Default: all that the planner supports."`
+	Language       language `placeholder:"promql|sql" help:"Default: all that the planner supports."`
 	WithoutFeature []string `placeholder:"LIST" predictor:"feature" help:"Query features that the generator leaves out, besides those that the planner lacks."`
 
 	Search                   string   `placeholder:"NAME" help:"Default: the planner's own."`
@@ -83,89 +87,4 @@ func (c *campaignFlags) run(ctx context.Context, env cli.Env, builds ...*build) 
 		return nil
 	}
 	return verdict(r)
-}
-
-// prepare starts the planners, and fits the campaign to them.
-func (c *campaignFlags) prepare(ctx context.Context, env cli.Env, s *setup) error {
-	inBudget, cancel := s.campaign.Limit(ctx)
-	defer cancel()
-	if err := eachBuild(s.builds, func(b *build) error { return b.start(inBudget) }); err != nil {
-		return cannotTest(ctx, err)
-	}
-	planner := s.builds[0].oracle.Description()
-	if len(s.builds) > 1 {
-		s.common = inCommon(planner, s.builds[1].oracle.Description())
-		planner = s.common.Description
-	}
-	if err := c.fit(s, planner, env); err != nil {
-		return err
-	}
-	err := eachBuild(s.builds, func(b *build) error { return s.campaign.Preflight(inBudget, b.oracle) })
-	if err == nil && len(s.builds) > 1 && !s.common.dataDiffers {
-		s.campaign.Scale, err = s.campaign.Calibrate(inBudget, s.oracles())
-	}
-	if err != nil && inBudget.Err() != nil {
-		err = fmt.Errorf("before the planner gave its first answer, %w", context.Cause(inBudget))
-	}
-	if err != nil {
-		return cannotTest(ctx, err)
-	}
-	return nil
-}
-
-// saver writes the journal each time, and on the way the reports, if they would
-// name other findings than they do.
-func saver(w report.Writer, j journal.Journal) func(*campaign.State, bool) error {
-	var reported []string
-	return func(state *campaign.State, last bool) error {
-		j.State = state
-		if err := writeJournal(w.Folder, &j); err != nil || last {
-			return err
-		}
-		var ids []string
-		for _, f := range state.Buckets.Classify(false) {
-			ids = append(ids, f.ID)
-		}
-		if slices.Sort(ids); slices.Equal(ids, reported) {
-			return nil
-		}
-		reported = ids
-		return w.Report(&j, false).Write()
-	}
-}
-
-func writeJournal(folder *report.Folder, j *journal.Journal) error {
-	text, err := json.Marshal(j)
-	return folder.Write(journal.File, text, err)
-}
-
-func publish(env cli.Env, r *report.Report) error {
-	if err := r.Write(); err != nil {
-		return err
-	}
-	env.Printf("%s", r.Text())
-	return nil
-}
-
-// verdict keeps a campaign that tested nothing from passing silently. A crash is a
-// result, so it counts.
-func verdict(r *report.Report) error {
-	conclusive := r.Checks() - r.Total(relation.Inconclusive)
-	if r.Compares() {
-		conclusive = r.Comparison.Conclusive + len(r.View.Findings)
-	}
-	switch n := r.Failing(); {
-	case n > 0:
-		return cli.Failed.Because(fmt.Errorf("%s --fail-on %s", view.Count(n, "finding meets", "findings meet"), r.Triage.FailOn))
-	case conclusive > 0:
-		return nil
-	case len(r.Reasons) > 0:
-		return cli.CannotTest.Because(fmt.Errorf("no check was conclusive; the commonest reason: %s", r.Commonest()[0]))
-	case r.Checks() > 0:
-		return cli.CannotTest.Because(errors.New("no check was conclusive on build A"))
-	case r.Cases == 0:
-		return cli.CannotTest.Because(fmt.Errorf("no check was made: %w", campaign.ErrBudget))
-	default:
-		return cli.CannotTest.Because(errors.New("no check was made: the relations applied to none of the cases"))
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/planfuzz/planfuzz/internal/campaign"
@@ -17,7 +16,6 @@ import (
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
 	"github.com/planfuzz/planfuzz/internal/workload"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
 const (
@@ -35,6 +33,8 @@ type setup struct {
 	common   commonGround
 	cases    generate.Config
 	campaign *campaign.Campaign
+	// without are the features that the user leaves out.
+	without lang.Features
 	// input is nil without --seed-workload.
 	input *workload.Input
 	// unsupported relations are not run, because the planner does not model them.
@@ -58,7 +58,7 @@ func (c *campaignFlags) setUp(env cli.Env, builds []*build, started time.Time) (
 			return nil, err
 		}
 	}
-	for _, read := range []func(*setup) error{c.readLimits, c.readRelations, c.readGeneration, c.checkOut, c.readSeeds} {
+	for _, read := range []func(*setup) error{c.readLimits, c.readRelations, c.readFeatures, c.checkOut, c.readSeeds} {
 		if err := read(s); err != nil {
 			return nil, err
 		}
@@ -141,137 +141,9 @@ func relationsNamed(flag string, names []string) (relations []*relation.Relation
 	return relations, nil
 }
 
-func (c *campaignFlags) readGeneration(s *setup) error {
-	without, err := lang.ParseFeatures(c.WithoutFeature)
-	if err != nil {
+func (c *campaignFlags) readFeatures(s *setup) (err error) {
+	if s.without, err = lang.ParseFeatures(c.WithoutFeature); err != nil {
 		return fmt.Errorf("--without-feature: %w", err)
-	}
-	s.cases.Features = lang.AllFeatures &^ without
-	switch strings.ToLower(c.Language) {
-	case "":
-		s.cases.Languages = []pb.Language{pb.Language_LANGUAGE_PROMQL, pb.Language_LANGUAGE_SQL}
-	case "promql":
-		s.cases.Languages = []pb.Language{pb.Language_LANGUAGE_PROMQL}
-	case "sql":
-		s.cases.Languages = []pb.Language{pb.Language_LANGUAGE_SQL}
-	default:
-		return fmt.Errorf("--language: %q is neither promql nor sql", c.Language)
-	}
-	return nil
-}
-
-// fit narrows the campaign to what the planner says that it can do.
-func (c *campaignFlags) fit(s *setup, planner *pb.Description, env cli.Env) (err error) {
-	if s.campaign.Options, err = c.options(planner); err != nil {
-		return err
-	}
-	if c.Search == "" && s.common.defaultsDiffer {
-		s.campaign.Options.Search = ""
-	}
-	if err := c.fitCases(s, planner); err != nil {
-		return err
-	}
-	if !isTolerance(planner.RelativeTolerance) || !isTolerance(planner.AbsoluteTolerance) {
-		return cli.CannotTest.Because(errors.New("the planner describes a tolerance that is negative or not finite"))
-	}
-	s.campaign.Tolerance = relation.Tolerance{
-		Relative: *cmp.Or(c.RelativeTolerance, planner.RelativeTolerance, new(defaultRelativeTolerance)),
-		Absolute: *cmp.Or(c.AbsoluteTolerance, planner.AbsoluteTolerance, new(defaultAbsoluteTolerance)),
-	}
-	s.campaign.Relations = slices.DeleteFunc(s.campaign.Relations, func(r *relation.Relation) bool {
-		if !r.Supports(planner) {
-			s.unsupported = append(s.unsupported, r)
-		}
-		return !r.Supports(planner)
-	})
-	if len(s.campaign.Relations) == 0 {
-		return cli.CannotTest.Because(errors.New("the planner does not model what any of the relations changes"))
-	}
-	if c.Confirm && !planner.GetMeasures() {
-		env.Warn("--confirm: the planner cannot execute, so no violation will be confirmed")
-	}
-	s.campaign.Planner = planner
-	c.remark(s, env)
-	return nil
-}
-
-// remark says on standard error what will not be tested as the user might expect.
-func (c *campaignFlags) remark(s *setup, env cli.Env) {
-	if input := s.input; input != nil {
-		for _, line := range append(input.Remarks(), input.Account()) {
-			env.Warn(line)
-		}
-		if n := s.campaign.Generator.SeedQueries(); s.campaign.Cases > 0 && s.campaign.Cases < n {
-			env.Warn(fmt.Sprintf("it takes --cases %d to check every query as written", n))
-		}
-	}
-	for _, r := range s.unsupported {
-		if len(c.Relations) > 0 {
-			env.Warn(r.Name + " is left out: the planner does not model what it changes")
-		}
-	}
-}
-
-func (c *campaignFlags) options(planner *pb.Description) (*pb.Options, error) {
-	options := &pb.Options{Search: c.Search, DisabledRules: c.DisableRule, IgnoreAccuracyGuarantees: c.IgnoreAccuracyGuarantees}
-	if searches := planner.GetSearches(); c.Search == "" && len(searches) > 0 {
-		options.Search = searches[0]
-	} else if c.Search != "" && !slices.Contains(searches, c.Search) {
-		return nil, fmt.Errorf("--search: unknown search %q; the planner has %s", c.Search, listed(searches))
-	}
-	var rules []string
-	for _, r := range planner.GetRules() {
-		rules = append(rules, r.GetName())
-	}
-	for _, name := range c.DisableRule {
-		if !slices.Contains(rules, name) {
-			return nil, fmt.Errorf("--disable-rule: unknown rule %q; the planner has %s", name, listed(rules))
-		}
-	}
-	return options, nil
-}
-
-func listed(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
-
-// featureFacts says which fact a planner must model for a feature to mean anything.
-var featureFacts = map[lang.Features]pb.Fact{
-	lang.Approximation:   pb.Fact_FACT_ACCURACY,
-	lang.LatencyBounds:   pb.Fact_FACT_LATENCY,
-	lang.Phases:          pb.Fact_FACT_INTERVALS,
-	lang.NoRawRetention:  pb.Fact_FACT_RAW_RETENTION,
-	lang.ResultRetention: pb.Fact_FACT_RESULT_RETENTION,
-}
-
-func (c *campaignFlags) fitCases(s *setup, planner *pb.Description) error {
-	if err := c.fitSeeds(s, planner); err != nil {
-		return err
-	}
-	s.cases.Languages = slices.DeleteFunc(s.cases.Languages, func(l pb.Language) bool { return !slices.Contains(planner.GetLanguages(), l) })
-	switch {
-	case len(s.cases.Languages) > 0:
-	case c.Language != "":
-		return fmt.Errorf("--language: the planner does not take %s", c.Language)
-	case len(s.builds) > 1:
-		return cli.CannotTest.Because(errors.New("the builds have no language with data in common"))
-	default:
-		return cli.CannotTest.Because(errors.New("the planner's description names no language"))
-	}
-	lacks, err := lang.ParseFeatures(planner.GetLacksFeatures())
-	if err != nil {
-		return cli.CannotTest.Because(fmt.Errorf("in the planner's description: %w", err))
-	}
-	if s.cases.Features &^= lacks; planner.GetDialect() != pb.Dialect_DIALECT_POSTGRESQL {
-		s.cases.Features &^= lang.GeneralSQL
-	}
-	for feature, fact := range featureFacts {
-		if !slices.Contains(planner.GetModels(), fact) {
-			s.cases.Features &^= feature
-		}
-	}
-	s.cases.Sources = slices.Concat(s.cases.Sources, workload.OwnSources(planner))
-	s.cases.OneQuery = planner.GetPlansApart()
-	if s.campaign.Generator = generate.New(s.cases); s.cases.Seeds != nil && s.campaign.Generator.SeedQueries() == 0 {
-		return errors.New("--seed-workload: no query is in a language that --language and the planner allow")
 	}
 	return nil
 }

@@ -3,8 +3,6 @@ package fuzzer
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -74,13 +72,14 @@ func listSetting(name string, values []string) journal.Setting {
 
 // judgingSettings knows a planner by what it is, and not by where it is installed.
 func (c *campaignFlags) judgingSettings(s *setup) []journal.Setting {
-	settings := []journal.Setting{setting("the number of planners", len(s.builds)), programDigest("the fuzzer's build", s.builds[0].flags.builtIn)}
+	settings := []journal.Setting{setting("the number of planners", len(s.builds)), programSetting("the fuzzer's build", s.builds[0].flags.builtIn)}
 	for _, b := range s.builds {
 		d, planner := b.oracle.Description(), "the planner ("+b.flag+")"
 		settings = append(settings,
 			setting(planner, d.GetName()+" "+d.GetVersion()),
 			setting(planner+" in its arguments", render.Command(redact.Command(b.config.Command)[min(1, len(b.config.Command)):]...)),
-			programDigest(planner+" in its executable", b.config.Command),
+			programSetting(planner+" in its executable", b.config.Command),
+			journal.Setting{Name: "a file on the command line of " + planner, Value: b.inputsDigest(), Digest: true},
 			digest(planner+" in its description or data", d),
 		)
 	}
@@ -103,7 +102,7 @@ func (c *campaignFlags) caseSettings(s *setup) []journal.Setting {
 		setting("--cases", s.campaign.Cases),
 		setting("--time-budget-s", s.campaign.Budget.Seconds()),
 		listSetting("--relations or --skip-relations", names(s.campaign.Relations)),
-		setting("--language", strings.ToLower(c.Language)),
+		setting("--language", c.Language),
 		listSetting("--without-feature", c.WithoutFeature),
 		digest("what is read from --seed-workload, --table or --facts", seeds...),
 		setting("--max-shrink-attempts", c.MaxShrinkAttempts),
@@ -121,19 +120,7 @@ func digest[M proto.Message](name string, messages ...M) journal.Setting {
 	return journal.Setting{Name: name, Value: fmt.Sprintf("%x", sum.Sum64()), Digest: true}
 }
 
-// programHead is how much of a program is hashed. That is all of a script, and the
-// part of an executable in which a linker puts its hash of the whole.
-const programHead = 1 << 20
-
-// programDigest is empty for a service, and for a program that cannot be read.
-func programDigest(name string, command []string) journal.Setting {
-	s := journal.Setting{Name: name, Digest: true}
-	if file, err := os.Open(cmp.Or(command...)); err == nil {
-		defer func() { _ = file.Close() }()
-		sum := xxhash.New()
-		_, _ = io.CopyN(sum, file, programHead)
-		size, _ := file.Seek(0, io.SeekEnd)
-		s.Value = fmt.Sprintf("%x-%d", sum.Sum64(), size)
-	}
-	return s
+// programSetting stands for a command's executable. A service has none.
+func programSetting(name string, command []string) journal.Setting {
+	return journal.Setting{Name: name, Value: fileDigest(cmp.Or(command...)), Digest: true}
 }

@@ -1,11 +1,14 @@
 package fuzzer
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/planfuzz/planfuzz/internal/campaign"
 	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
+	"github.com/planfuzz/planfuzz/internal/report/view"
 )
 
 // triageFlags say which findings fail a campaign. They do not change what it finds.
@@ -28,4 +31,27 @@ func (f *triageFlags) writer(env cli.Env) (report.Writer, error) {
 		}
 	}
 	return w, nil
+}
+
+// verdict keeps a campaign that tested nothing from passing silently. A crash is a
+// result, so it counts.
+func verdict(r *report.Report) error {
+	conclusive := r.Checks() - r.Total(relation.Inconclusive)
+	if r.Compares() {
+		conclusive = r.Comparison.Conclusive + len(r.View.Findings)
+	}
+	switch n := r.Failing(); {
+	case n > 0:
+		return cli.Failed.Because(fmt.Errorf("%s --fail-on %s", view.Count(n, "finding meets", "findings meet"), r.Triage.FailOn))
+	case conclusive > 0:
+		return nil
+	case len(r.Reasons) > 0:
+		return cli.CannotTest.Because(fmt.Errorf("no check was conclusive; the commonest reason: %s", r.Commonest()[0]))
+	case r.Checks() > 0:
+		return cli.CannotTest.Because(errors.New("no check was conclusive on build A"))
+	case r.Cases == 0:
+		return cli.CannotTest.Because(fmt.Errorf("no check was made: %w", campaign.ErrBudget))
+	default:
+		return cli.CannotTest.Because(errors.New("no check was made: the relations applied to none of the cases"))
+	}
 }

@@ -2,7 +2,6 @@ package fuzzer
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"math"
 	"slices"
@@ -10,22 +9,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/workload"
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
-
-type compareCommand struct {
-	A string `required:"" placeholder:"CMD" predictor:"path" help:"The older build, given as for --planner."`
-	B string `required:"" placeholder:"CMD" predictor:"path" help:"The newer build."`
-	campaignFlags
-	supervisionFlags
-}
-
-func (c *compareCommand) Run(ctx context.Context, env cli.Env) error {
-	return c.run(ctx, env, &build{flag: "--a", flags: plannerFlags{&c.A, c.supervisionFlags}}, &build{flag: "--b", flags: plannerFlags{&c.B, c.supervisionFlags}})
-}
 
 // The commonGround of two builds is what may be asked of both, and how they differ.
 type commonGround struct {
