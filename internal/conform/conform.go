@@ -62,6 +62,8 @@ type Advice struct {
 	// Drift is the largest share by which the cost of one workload varied.
 	Drift   float64
 	Slowest time.Duration
+	// OneJob is set if only one process of the planner can run at a time.
+	OneJob bool
 }
 
 // LanguageAdvice names the features to leave out of one language.

@@ -4,13 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/planfuzz/planfuzz/internal/generate"
 	"github.com/planfuzz/planfuzz/internal/lang"
@@ -170,63 +165,4 @@ func (t *Trial) takeSample(ctx context.Context, language string, config generate
 	}
 	t.sample = append(t.sample, slices.DeleteFunc(all, func(a answered) bool { return a.Failure != nil })...)
 	return err
-}
-
-// novel picks the workloads that show a feature. The generator uses one only now
-// and then, so these are the ones with a word or a field that no plain one has, one
-// for each such mark and the commonest marks first. Others that differ make up the number.
-func novel(featured, plain []*pb.Workload) (picked []*pb.Workload) {
-	known, having := map[string]bool{}, map[string][]*pb.Workload{}
-	for _, w := range plain {
-		for _, mark := range marks(w) {
-			known[mark] = true
-		}
-	}
-	var differing []*pb.Workload
-	for i, w := range featured {
-		for _, mark := range marks(w) {
-			if !known[mark] {
-				having[mark] = append(having[mark], w)
-			}
-		}
-		if !proto.Equal(w.GetQueries()[0], plain[i].GetQueries()[0]) {
-			differing = append(differing, w)
-		}
-	}
-	commonest := slices.SortedFunc(maps.Keys(having), func(a, b string) int {
-		return cmp.Or(len(having[b])-len(having[a]), strings.Compare(a, b))
-	})
-	add := func(w *pb.Workload) {
-		if len(picked) < plannedQueries && !slices.Contains(picked, w) {
-			picked = append(picked, w)
-		}
-	}
-	// A mark that shows once or twice may be a rare plain one that the plain sample missed.
-	commonest = slices.DeleteFunc(commonest, func(mark string) bool { return len(having[mark]) < 3 })
-	for round := range plannedQueries {
-		for _, mark := range commonest {
-			add(having[mark][round%len(having[mark])])
-		}
-	}
-	if len(picked) == 0 {
-		for _, w := range differing {
-			add(w)
-		}
-	}
-	return picked
-}
-
-var word = regexp.MustCompile(`\w+|[^\w\s"'(){}\[\]]+`)
-
-// marks lists the words of a workload's query, and the fields that are set.
-func marks(w *pb.Workload) []string {
-	all := word.FindAllString(text(w), -1)
-	for _, m := range []proto.Message{w, w.GetQueries()[0]} {
-		m.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
-			all = append(all, string(field.FullName()))
-			return true
-		})
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

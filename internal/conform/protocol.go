@@ -49,27 +49,40 @@ func (t *Trial) same(a, b *pb.Reply) bool {
 
 // determinism plans the sample again, in the same process and in a new one.
 func (t *Trial) determinism(ctx context.Context) error {
-	another, err := t.Oracle.Another(ctx)
-	if err != nil {
-		t.say(Note, "determinism", "give --jobs 1, since a second process would not start beside the first: %v", err)
-		return ctx.Err()
+	oracles, where := []*supervisor.Oracle{t.Oracle}, ""
+	if another, err := t.Oracle.Another(ctx); err != nil {
+		t.advice.OneJob = true
+		t.say(Note, "determinism", "a second process would not start beside the first: %v", err)
+	} else {
+		defer another.Close()
+		oracles, where = append(oracles, another), ", and in a new process"
 	}
-	defer another.Close()
-	for _, oracle := range []*supervisor.Oracle{t.Oracle, another} {
-		for _, before := range t.sample {
-			results, err := oracle.Plan(ctx, []*pb.PlanTask{t.task(before.workload, nil)}, oracle.Timeout())
-			if err != nil {
-				return err
-			}
-			t.advice.Drift = max(t.advice.Drift, gap(before.Reply, results[0].Reply))
-			t.fickle = t.fickle || before.Reply.GetStatus() != results[0].Reply.GetStatus()
+	for _, oracle := range oracles {
+		if err := t.planAgain(ctx, oracle); err != nil {
+			return err
 		}
 	}
 	if t.fickle {
 		t.say(Note, "determinism", "a workload does not always get the same status")
 	}
-	grade := map[bool]Grade{true: OK, false: Note}[t.advice.Drift <= t.RelativeTolerance]
-	t.say(grade, "determinism", "%d workloads planned again, and in a new process: costs moved by at most %.2g%%", len(t.sample), 100*t.advice.Drift)
+	grade := OK
+	if t.advice.Drift > t.RelativeTolerance {
+		grade = Note
+	}
+	t.say(grade, "determinism", "%d workloads planned again%s: costs moved by at most %.2g%%", len(t.sample), where, 100*t.advice.Drift)
+	return nil
+}
+
+// planAgain notes how the replies for the sample vary.
+func (t *Trial) planAgain(ctx context.Context, oracle *supervisor.Oracle) error {
+	for _, before := range t.sample {
+		results, err := oracle.Plan(ctx, []*pb.PlanTask{t.task(before.workload, nil)}, oracle.Timeout())
+		if err != nil {
+			return err
+		}
+		t.advice.Drift = max(t.advice.Drift, gap(before.Reply, results[0].Reply))
+		t.fickle = t.fickle || before.Reply.GetStatus() != results[0].Reply.GetStatus()
+	}
 	return nil
 }
 

@@ -92,6 +92,9 @@ func (c *checkPlannerCommand) limitFlags(advice conform.Advice, tolerance float6
 	if c.CaseTimeoutS == defaultTimeoutS {
 		flags = append(flags, "--case-timeout-s", fmt.Sprint(timeout))
 	}
+	if advice.OneJob {
+		flags = append(flags, "--jobs", "1")
+	}
 	if planner.GetMeasures() {
 		flags = append(flags, "--confirm")
 	}
