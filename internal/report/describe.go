@@ -81,12 +81,12 @@ func (r *Report) otherName(f *finding.Finding) string {
 	return fmt.Sprintf("%s (%s)", joinSome(name, f.Check.Variant, times, string(r.confirmation(f))), f.ID)
 }
 
-func (r *Report) origin(f *finding.Finding) view.Prose {
+func (r *Report) origin(f *finding.Finding) string {
 	text := fmt.Sprintf("case %d of seed %d. It stands for %s.", f.CaseNumber, f.Seed, view.Count(f.Count, "check", "checks"))
 	if !f.Minimal {
 		text += " It was not shrunk to the end."
 	}
-	return view.Say(text)
+	return text
 }
 
 var sideNames = map[trial.Side]string{trial.Base: "Base", trial.Apart: "Planned apart", trial.Related: "Related"}

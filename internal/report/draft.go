@@ -32,7 +32,7 @@ func draft(r *view.Report, f *view.Finding) string {
 	writeCommands(p, f)
 	writeOthers(p, f)
 	p.paragraph("---")
-	p.paragraph("%s. Found by planfuzz: finding `%s`, relation `%s`, %s, %s", plannersText(r), f.ID, f.Relation, standing(f), prose(f.Origin))
+	p.paragraph("%s. Found by planfuzz: finding `%s`, relation `%s`, %s, %s", plannersText(r), f.ID, f.Relation, standing(f), f.Origin)
 	return p.text()
 }
 

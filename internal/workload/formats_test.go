@@ -173,17 +173,17 @@ func TestMigrationsAreFollowed(t *testing.T) {
 }
 
 func tableOutline(s *pb.Source) string {
-	text := s.Name + "(" + strings.Join(namesOf(s.Columns), " ") + ")"
+	parts := []string{s.Name + "(" + strings.Join(namesOf(s.Columns), " ") + ")"}
 	for _, key := range s.Keys {
-		text += fmt.Sprint(" key", key.Columns)
+		parts = append(parts, fmt.Sprint("key", key.Columns))
 	}
 	for _, index := range s.Indexes {
-		text += fmt.Sprint(" index", index.Columns)
+		parts = append(parts, fmt.Sprint("index", index.Columns))
 	}
 	for _, key := range s.ForeignKeys {
-		text += fmt.Sprintf(" %v->%s%v", key.Columns, key.Table, key.ReferencedColumns)
+		parts = append(parts, fmt.Sprintf("%v->%s%v", key.Columns, key.Table, key.ReferencedColumns))
 	}
-	return text
+	return strings.Join(parts, " ")
 }
 
 func TestThePlannersTablesNeedNoDeclaration(t *testing.T) {

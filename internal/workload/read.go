@@ -25,8 +25,11 @@ type Given struct {
 // Given reads what the flags name.
 func (f Flags) Given() (given *Given, err error) {
 	given = &Given{}
-	if given.Tables, err = ParseTables(f.Table); err != nil || f.Facts == "" {
-		return given, err
+	if given.Tables, err = parseTables(f.Table); err != nil {
+		return nil, fmt.Errorf("--table: %w", err)
+	}
+	if f.Facts == "" {
+		return given, nil
 	}
 	if given.facts, err = readFacts(f.Facts); err != nil {
 		return nil, fmt.Errorf("--facts: %s: %w", f.Facts, err)
@@ -74,7 +77,7 @@ type Files struct {
 	broken []error
 }
 
-// Read is Load, for a planner that has no sources of its own.
+// Read loads files and checks their queries, for a planner that has no sources of its own.
 func Read(paths []string, given *Given) (*Input, error) {
 	files, err := Load(paths, given)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// tablesFile declares the tables of the ASAP workloads beside it.
+// tablesFile declares the tables of the ASAP and .sql files beside it.
 const tablesFile = "tables.json"
 
 // A table is a declaration in ASAP's format.
@@ -46,8 +46,8 @@ var columnTypeNames = map[pb.ColumnType]string{
 	pb.ColumnType_COLUMN_TYPE_INTEGER:   "int64",
 }
 
-// ParseTables reads the values of --table flags.
-func ParseTables(declarations []string) ([]*pb.Source, error) {
+// parseTables reads the values of --table flags.
+func parseTables(declarations []string) ([]*pb.Source, error) {
 	tables := make([]table, len(declarations))
 	for i, text := range declarations {
 		standard, err := jsonfile.Standardize([]byte(text))
@@ -55,14 +55,10 @@ func ParseTables(declarations []string) ([]*pb.Source, error) {
 			err = jsonfile.Decode(standard, &tables[i])
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--table: %w", err)
+			return nil, err
 		}
 	}
-	sources, err := tableSources(tables)
-	if err != nil {
-		return nil, fmt.Errorf("--table: %w", err)
-	}
-	return sources, nil
+	return tableSources(tables)
 }
 
 // tablesBeside reads the tables.json next to a workload, if there is one.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -155,4 +156,15 @@ func FuzzConfig(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestPathsAreRelativeToTheConfig(t *testing.T) {
+	dir := t.TempDir()
+	if err := errors.Join(os.Mkdir(dir+"/data", 0o777), os.WriteFile(dir+"/plan.py", nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	got := anchored([]string{"plan.py", "plan.py", "./data", "data", ".", "no/such"}, dir)
+	if want := []string{"plan.py", dir + "/plan.py", dir + "/data", "data", ".", "no/such"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
 }

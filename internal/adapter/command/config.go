@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/planfuzz/planfuzz/internal/jsonfile"
@@ -70,17 +71,17 @@ func ReadConfig(path string) (c Config, err error) {
 	return c, err
 }
 
-// anchored spells in full each word that is the path of a file from dir, so that a
-// draft's command runs from any folder. A program with no slash is found on the PATH.
-func anchored(command []string, dir string) (words []string) {
+// anchored spells in full each word that is a path from dir, so that a draft's
+// command runs from any folder.
+func anchored(command []string, dir string) []string {
+	words := slices.Clone(command)
 	for i, word := range command {
-		isPath := strings.Contains(word, "/") || i > 0 && strings.Contains(word, ".")
-		if path, err := filepath.Abs(filepath.Join(dir, word)); err == nil && isPath && !filepath.IsAbs(word) {
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				word = path
-			}
+		path, _ := filepath.Abs(filepath.Join(dir, word))
+		info, err := os.Stat(path)
+		// With no slash, a program is found on the PATH, and another word may match a name by chance.
+		if err == nil && !filepath.IsAbs(word) && (strings.Contains(word, "/") || i > 0 && strings.Contains(word, ".") && !info.IsDir()) {
+			words[i] = path
 		}
-		words = append(words, word)
 	}
 	return words
 }

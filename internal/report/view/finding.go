@@ -43,7 +43,7 @@ type Finding struct {
 	// Inputs are the workloads in the planner's own format, if it has one.
 	Inputs []Script
 	// Origin ends a sentence that says where it was found.
-	Origin Prose
+	Origin string
 	// Others are examples of other shapes that are taken to have the same cause.
 	// Each is named after its relation, and has no plan.
 	Others []Side
