@@ -1,11 +1,11 @@
 package parse
 
 import (
+	"reflect"
 	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // PrintSQL spells a statement as PostgreSQL would.
@@ -21,20 +21,27 @@ var treeVersion = sync.OnceValue(func() int32 {
 
 // VisitSQL calls f for each message in a tree, and goes below those for which it
 // returns true.
-func VisitSQL(tree proto.Message, f func(proto.Message) bool) {
-	if !f(tree) {
-		return
-	}
-	tree.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				VisitSQL(value.List().Get(i).Message().Interface(), f)
-			}
-		default:
-			VisitSQL(value.Message().Interface(), f)
+func VisitSQL(tree proto.Message, f func(proto.Message) bool) { visit(reflect.ValueOf(tree), f) }
+
+// visit walks the generated structs, which is quicker than protoreflect's Range, and
+// in a fixed order.
+func visit(v reflect.Value, f func(proto.Message) bool) {
+	switch v.Kind() {
+	case reflect.Interface: // a oneof
+		visit(v.Elem(), f)
+	case reflect.Slice:
+		for i := range v.Len() {
+			visit(v.Index(i), f)
 		}
-		return true
-	})
+	case reflect.Pointer:
+		if v.IsNil() {
+			return
+		}
+		if m, ok := v.Interface().(proto.Message); !ok || f(m) {
+			for fields, i := v.Elem(), 0; i < fields.NumField(); i++ {
+				visit(fields.Field(i), f)
+			}
+		}
+	default:
+	}
 }

@@ -22,11 +22,8 @@ func (q *query) sharedName() string {
 	return names.New("common")
 }
 
-// mayBeVolatile forbids sharing: a planner must call random() as often as it is written.
-func (q *query) mayBeVolatile() bool { return q.tree() == nil || q.tree().MayBeVolatile() }
-
 // ShareResult is for a statement that aggregates a table. Another may well be as
-// quick to run again as to store.
+// quick to run again as to store. A planner must call random() as often as it is written.
 func (q *query) ShareResult(operator pb.Operator) (lang.Sharing, bool) {
 	const k = 3
 	if !slices.ContainsFunc(q.sites, q.isOnTop) || q.mayBeVolatile() {

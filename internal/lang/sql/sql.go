@@ -33,6 +33,8 @@ type query struct {
 	sites []lang.Site
 	// tree is read when it is first needed. It is nil if it cannot be.
 	tree func() *tree.Query
+	// Each relation asks these anew.
+	oneAnswer, mayBeVolatile func() bool
 }
 
 // Parse reads one SELECT statement.
@@ -48,6 +50,8 @@ func (Language) Parse(text string) (lang.Query, error) {
 	tokens = slices.DeleteFunc(tokens, func(t *pg.ScanToken) bool { return t.GetToken() == pg.Token_ASCII_59 })
 	q := &query{text: text, stmt: stmt, tokens: tokens, names: namesIn(stmt)}
 	q.tree = sync.OnceValue(func() *tree.Query { return tree.Read(stmt) })
+	q.oneAnswer = sync.OnceValue(func() bool { return q.tree() != nil && q.tree().HasOneAnswer() })
+	q.mayBeVolatile = sync.OnceValue(func() bool { return q.tree() == nil || q.tree().MayBeVolatile() })
 	q.findTopK()
 	q.findSites(stmt)
 	return q, nil
@@ -55,7 +59,7 @@ func (Language) Parse(text string) (lang.Query, error) {
 
 func (q *query) Sites() []lang.Site { return q.sites }
 
-func (q *query) HasOneAnswer() bool { return q.tree() != nil && q.tree().HasOneAnswer() }
+func (q *query) HasOneAnswer() bool { return q.oneAnswer() }
 
 func (q *query) Identities(tables []*pb.Source, only string, choice uint64) (string, []lang.Equivalent) {
 	if q.tree() == nil {
