@@ -51,6 +51,7 @@ func TestWrittenStatementsKeepTheAnswer(t *testing.T) {
 			if forms[0].Text == "" {
 				t.Fatalf("no identity may touch %s", text)
 			}
+			forms = append(forms, q.Respellings()...)
 			telling := false
 			for _, p := range sessions {
 				p.t = t

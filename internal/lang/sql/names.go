@@ -26,13 +26,13 @@ type names struct {
 	hasSubquery bool
 }
 
-func namesIn(stmt *pg.SelectStmt) (n names) {
+func namesIn(node proto.Message) (n names) {
 	define := func(names ...*pg.Node) {
 		for _, name := range names {
 			n.defined = append(n.defined, name.GetString_().GetSval())
 		}
 	}
-	parse.VisitSQL(stmt, func(m proto.Message) bool {
+	parse.VisitSQL(node, func(m proto.Message) bool {
 		switch m := m.(type) {
 		case *pg.ColumnRef:
 			n.columns = append(n.columns, m)

@@ -108,9 +108,17 @@ func isAggregate(call *pg.FuncCall) bool {
 func columnName(node *pg.Node) string { return parse.LastName(node.GetColumnRef().GetFields()) }
 
 func (s *syntax) readKeys() bool {
+	var keys []piece
 	for _, item := range s.block.groupings {
-		switch key := s.query.resolve(s.block, item); {
+		keys = append(keys, s.query.resolve(s.block, item))
+	}
+	for i, key := range keys {
+		switch {
 		case key.node.GetGroupingSet() != nil || key.node.GetRowExpr() != nil:
+			return false
+		case key != s.block.groupings[i] && s.query.followsFrom(key, slices.Concat(keys[:i], keys[i+1:])):
+			// What seems to be its alias may then be a column of the table. And a
+			// constant can be a key only by its alias or position.
 			return false
 		case columnName(key.node) == "":
 			s.fixedKeys = append(s.fixedKeys, s.query.spell(key.span))
@@ -119,6 +127,15 @@ func (s *syntax) readKeys() bool {
 		}
 	}
 	return true
+}
+
+// followsFrom reports whether an expression could be selected if just keys were grouped by.
+func (q *query) followsFrom(expr piece, keys []piece) bool {
+	ungrouped := func(ref *pg.ColumnRef) bool {
+		return !slices.ContainsFunc(keys, func(key piece) bool { return columnName(key.node) == parse.LastName(ref.GetFields()) })
+	}
+	return !slices.ContainsFunc(namesIn(expr.node).columns, ungrouped) ||
+		slices.ContainsFunc(keys, func(key piece) bool { return q.spell(key.span) == q.spell(expr.span) })
 }
 
 func (s *syntax) readConditions() {

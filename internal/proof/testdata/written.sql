@@ -60,3 +60,10 @@ SELECT * FROM (SELECT day FROM awkward UNION ALL SELECT moment FROM awkward) d W
 SELECT * FROM (SELECT bytewise FROM awkward UNION ALL SELECT alphabetic FROM awkward) d WHERE bytewise < 'b';
 SELECT bytewise FROM awkward UNION ALL SELECT alphabetic FROM awkward WHERE n > 3 ORDER BY 1 LIMIT 2;
 SELECT n FROM awkward WHERE alphabetic > ANY (SELECT bytewise FROM awkward);
+
+-- Aggregates of one table, which are respelled in their own text.
+SELECT e.kind AS k, count(*) AS "end" FROM event AS e WHERE e.ts >= now() - '1h'::interval AND (line = 1 OR line = 2) GROUP BY k -- last
+;
+SELECT upper(kind), sum(amount) FROM event WHERE ts > now() - interval '2 hours' GROUP BY 1 ORDER BY 2;
+SELECT kind AS line, max(amount) FROM event WHERE ts > now() - interval '2 hours' GROUP BY kind, line;
+SELECT count(*) FROM event WHERE line BETWEEN 1 AND 2 AND ts > now() - interval '2 hours' OR kind IS DISTINCT FROM 'a' AND true;

@@ -65,7 +65,10 @@ func negationInwards(_ *statement, e *tree.Expr) *tree.Expr {
 	if e.Kind != tree.Not || e.Args[0].Kind != tree.And && e.Args[0].Kind != tree.Or {
 		return nil
 	}
-	dual := &tree.Expr{Kind: tree.And + tree.Or - e.Args[0].Kind}
+	dual := &tree.Expr{Kind: tree.And}
+	if e.Args[0].Kind == tree.And {
+		dual.Kind = tree.Or
+	}
 	for _, term := range e.Args[0].Args {
 		dual.Args = append(dual.Args, not(term))
 	}
