@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -9,8 +10,10 @@ import (
 // bounds one part. Steps are counted, not time, so that its answers repeat.
 const StepBudget = 20_000_000
 
-// A branching is one branch-and-bound search of a part. It decides readers before
-// their inputs, so what is left is always the nodes below one index.
+// A branching is one branch-and-bound search of a part. It first settles which of the
+// dear nodes are in the plan: most are scans, at the bottom, and the bound is weak until
+// then. After that it decides readers before their inputs, so what is left is always
+// the nodes below one index.
 type branching struct {
 	*Solver
 	part     *part
@@ -40,8 +43,63 @@ func (s *Solver) branch(p *part, known float64, budget int) bool {
 	b := branching{Solver: s, part: p, cheapest: known, budget: budget, path: filled(s.trial, len(p.nodes), Unused)}
 	s.steps = 0
 	copy(s.due, p.deadlines)
-	b.decide(len(p.nodes)-1, 0)
+	b.admit()
 	return s.steps <= budget
+}
+
+const (
+	// dearShare is how much of the gap between the bounds a dear node costs.
+	dearShare = 0.02
+	// whenever is the deadline of a node that is in the plan, but has no reader yet.
+	whenever = math.MaxFloat32
+)
+
+// admit tries the plans without the dearest open node, and then those with it. Of
+// the second, any in which nothing reads it loses to one of the first.
+func (b *branching) admit() {
+	p := b.part
+	bound := b.lowerBound(p, b.due, b.cheapest)
+	if !cheaper(bound, b.cheapest) || b.steps > b.budget {
+		return
+	}
+	// A way is ruled out by making it never finish.
+	defer copy(p.finish, slices.Clone(p.finish))
+	for w, residual := range b.residual {
+		if !cheaper(bound+residual, b.cheapest) {
+			p.finish[w] = math.Inf(1)
+		}
+	}
+	node := b.dearest(dearShare * (b.cheapest - bound))
+	if node < 0 {
+		b.decide(len(p.nodes)-1, 0)
+		return
+	}
+	own := p.finish[p.nodes[node].First:p.nodes[node].End]
+	allowed := slices.Clone(own)
+	filled(own, len(own), math.Inf(1))
+	b.admit()
+	copy(own, allowed)
+	b.due[node] = whenever
+	b.admit()
+	b.due[node] = unneeded
+}
+
+// dearest returns the open node whose ways all cost the most, of those that the last
+// bound has paid for in full. It returns -1 if none costs more than floor.
+func (b *branching) dearest(floor float64) int {
+	p, dearest := b.part, -1
+	for n, node := range p.nodes {
+		least, paid := math.Inf(1), false
+		for w := node.First; w < node.End && b.due[n] == unneeded; w++ {
+			if !math.IsInf(p.finish[w], 1) {
+				least, paid = min(least, p.ways[w].Cost), paid || b.residual[w] == 0
+			}
+		}
+		if paid && least > floor {
+			dearest, floor = n, least
+		}
+	}
+	return dearest
 }
 
 // decide tries each way to finish a plan that has cost spent above node.

@@ -93,3 +93,25 @@ func TestExhaustiveGivesUpPastItsLimit(t *testing.T) {
 		t.Errorf("got %g, %v", got.Cost, err)
 	}
 }
+
+// Each of three readers can use two of three dear nodes, which the bound underrates.
+// Above them are 2⁴⁰ cheap choices that have no bearing on that.
+func TestDearNodesAreSettledFirst(t *testing.T) {
+	g := &Graph{}
+	add := func(ways ...Way) NodeID {
+		g.Nodes, g.Ways = append(g.Nodes, Node{WayID(len(g.Ways)), WayID(len(g.Ways) + len(ways))}), append(g.Ways, ways...)
+		return NodeID(len(g.Nodes) - 1)
+	}
+	reading := func(cost float64, input NodeID) Way { return Way{Cost: cost, Inputs: []NodeID{input}} }
+	dear, last := []NodeID{add(Way{Cost: 1000}), add(Way{Cost: 1000}), add(Way{Cost: 1000})}, NodeID(0)
+	for i := range dear {
+		last = add(reading(0, dear[i]), reading(0, dear[(i+1)%3]))
+		g.Goals = append(g.Goals, Goal{last, 1})
+	}
+	for range 40 {
+		g.Goals = append(g.Goals, Goal{add(reading(1, last), reading(2, last)), 1})
+	}
+	if got, err := new(Solver).Solve(g, MemoBruteForce); err != nil || got.Cost != 2040 {
+		t.Errorf("got %g, %v", got.Cost, err)
+	}
+}
