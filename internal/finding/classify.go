@@ -16,6 +16,7 @@ type cause struct {
 	diagnosis Diagnosis
 	relation  *relation.Relation
 	variant   string
+	rereads   bool
 	language  pb.Language
 	change    trial.Change
 	culprit   Suspect
@@ -38,6 +39,8 @@ func (f *Finding) cause() cause {
 		return cause{id: f.ID}
 	case f.isSearchMiss():
 		return cause{diagnosis: SearchMiss}
+	case f.Check.Rereads:
+		return cause{diagnosis: f.Diagnosis, rereads: true, language: f.Case.Queries[f.Case.Target].GetLanguage()}
 	default:
 		return cause{diagnosis: f.Diagnosis, relation: f.Check.Relation, variant: f.Check.Variant, language: f.Case.Queries[f.Case.Target].GetLanguage()}
 	}

@@ -56,6 +56,7 @@ type requests struct {
 	Apart          jsonfile.Message[*pb.Workload]   `json:"apart,omitzero"`
 	RelatedOptions jsonfile.Message[*pb.Options]    `json:"related_options,omitzero"`
 	FarCheaper     bool                             `json:"far_cheaper,omitzero"`
+	Rereads        bool                             `json:"rereads,omitzero"`
 	Agree          []relation.Pair                  `json:"agree,omitempty"`
 	Execute        bool                             `json:"execute,omitzero"`
 }
@@ -65,7 +66,7 @@ func storable(w *pb.Workload) jsonfile.Message[*pb.Workload] {
 }
 
 func requestsOf(c *relation.Check) requests {
-	return requests{storable(c.Base), storable(c.Related), jsonfile.Of(c.Derivation), storable(c.Apart), jsonfile.Of(c.Options), c.FarCheaper, c.Agree, c.Execute}
+	return requests{storable(c.Base), storable(c.Related), jsonfile.Of(c.Derivation), storable(c.Apart), jsonfile.Of(c.Options), c.FarCheaper, c.Rereads, c.Agree, c.Execute}
 }
 
 // check returns a check of r, or if it may be one and has only a base, a probe.
@@ -81,7 +82,7 @@ func (q requests) check(r *relation.Relation, mayProbe bool) (*relation.Check, e
 	return &relation.Check{
 		Relation: r, Base: q.Base.Value, Related: q.Related.Value, Apart: q.Apart.Value,
 		Options: q.RelatedOptions.Value, Derivation: q.Derivation.Value, FarCheaper: q.FarCheaper,
-		Agree: q.Agree, Execute: q.Execute,
+		Rereads: q.Rereads, Agree: q.Agree, Execute: q.Execute,
 	}, nil
 }
 

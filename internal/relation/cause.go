@@ -6,6 +6,8 @@ func (c *Check) Miss(fell bool) string {
 	switch {
 	case c.Spelled():
 		return spellings[c.Relation].miss
+	case c.Rereads:
+		return "Two queries over the same raw data each read it"
 	case c.Identity.From == "":
 		return c.Relation.Miss
 	case fell:

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -54,6 +55,10 @@ type Check struct {
 	// FarCheaper is set if the facts say that the derivation reads far less than
 	// that query would alone. Only then can a planner with no Price be judged.
 	FarCheaper bool
+	// Rereads is set if q′ reads just the raw data that q does, and a violation shows
+	// that the planner reads it twice. Were it read once, something would be saved and
+	// all such checks would hold, so they have one cause whatever their relations.
+	Rereads bool
 	// Shape is the statistic of the site that was edited, to bucket violations by.
 	Shape lang.Statistic
 }
@@ -152,7 +157,8 @@ func (r *reuse) check(t target) *Check {
 	c := &Check{Base: r.base, FarCheaper: r.farCheaper}
 	c.Derivation = &pb.Derivation{Inputs: r.inputs, Tap: r.tap, Steps: r.steps}
 	if r.from != nil {
-		c.Shape = r.from.Stat
+		// A witness shows more than that nothing is saved, and panes need no raw data.
+		c.Shape, c.Rereads = r.from.Stat, r.readsTheSame() && !t.planner.GetPrices() && !t.repeats()
 	}
 	if r.base == nil {
 		input := &pb.Input{Query: uint32(t.index)}
@@ -166,4 +172,8 @@ func (r *reuse) check(t target) *Check {
 	}
 	c.Related = workload.Add(c.Base, r.added)
 	return c
+}
+
+func (r *reuse) readsTheSame() bool {
+	return len(r.inputs) == 0 && !slices.ContainsFunc(r.steps, func(s *pb.Step) bool { return s.GetFilter() != nil || s.GetWindow() != nil })
 }

@@ -97,3 +97,31 @@ func TestDerivedWorkloadsParse(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatASingleEvaluationShows(t *testing.T) {
+	q := &pb.Query{Text: "avg by (zone) (rate(x[10m]))", Language: pb.Language_LANGUAGE_PROMQL, IntervalMs: 60_000}
+	w, err := workload.Parse(&pb.Workload{Queries: []*pb.Query{q}, Sources: sources()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, planner := range map[string]*pb.Description{
+		"b c* d f h* k o* p": {SharesWork: true},
+		"b c d f h k o p":    {SharesWork: true, Prices: true},
+		"b c f h k o p":      {SharesWork: true, Models: []pb.Fact{pb.Fact_FACT_INTERVALS}},
+	} {
+		var posed []string
+		for _, letter := range strings.Fields("b c d f h k m o p") {
+			r, _ := Named(letter)
+			switch c := r.Recipe(0, 1).Derive(w, planner); {
+			case !r.Supports(planner) || !c.FarCheaper:
+			case c.Rereads:
+				posed = append(posed, letter+"*")
+			default:
+				posed = append(posed, letter)
+			}
+		}
+		if got := strings.Join(posed, " "); got != want {
+			t.Errorf("%v: got %s, want %s, where * marks those that show a second read", planner, got, want)
+		}
+	}
+}

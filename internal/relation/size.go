@@ -31,15 +31,17 @@ func (t target) rows(site lang.Site) float64 {
 }
 
 // rowsPerRun is the least raw data that an evaluation of a site could read: only
-// the new rows, where panes with one state for each group can hold the rest. A planner
-// that knows nothing of intervals keeps no panes.
+// the new rows, where panes with one state for each group can hold the rest.
 func (t target) rowsPerRun(site lang.Site) float64 {
-	repeats := slices.Contains(t.planner.GetModels(), pb.Fact_FACT_INTERVALS)
-	if repeats && !site.PerSeries && (site.Inner == lang.None || site.Inner.RollsUp()) && site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
+	if t.repeats() && !site.PerSeries && (site.Inner == lang.None || site.Inner.RollsUp()) && site.FitsPanes(workload.IsExact(t.query.GetAccuracy())) {
 		site.Window = min(site.Window, t.interval())
 	}
 	return t.rows(site)
 }
+
+// repeats reports whether the planner knows of intervals. One that does not keeps no
+// panes between evaluations.
+func (t target) repeats() bool { return slices.Contains(t.planner.GetModels(), pb.Fact_FACT_INTERVALS) }
 
 func (t target) interval() time.Duration {
 	return time.Duration(t.query.GetIntervalMs()) * time.Millisecond

@@ -36,7 +36,7 @@ func TestCampaign(t *testing.T) {
 	fuzzer, plugin, out := filepath.Join(dir, "fuzzer"), filepath.Join(dir, "thanos"), filepath.Join(dir, "out")
 	run(t, "go", "build", "-C", "../..", "-o", fuzzer, "./cmd/fuzzer")
 	run(t, "go", "build", "-o", plugin)
-	run(t, fuzzer, "--planner", plugin, "--out", out, "--cases", "3000", "--relations", "rule-off,respelled,h",
+	run(t, fuzzer, "--planner", plugin, "--out", out, "--cases", "3000", "--relations", "rule-off,respelled,c,h",
 		"--without-feature", "over-time,rate,other-functions,quantile,top-k,offset,range-evaluation")
 	var summary struct{ Findings []finding }
 	if err := json.Unmarshal(read(t, out, "summary.json"), &summary); err != nil {
@@ -52,7 +52,7 @@ func TestCampaign(t *testing.T) {
 		return nil
 	}
 	draft("respelled", "violation", "keys reordered")
-	draft("h-other-statistic", "violation", "avg")
+	draft("h-other-statistic", "violation", "c-coarser-grouping") // one cause, so one draft
 	draft("rule-off", "violation", "merge-selects")
 	wrong := draft("rule-off", "wrong-result", "--disable-rule propagate-matchers")
 
