@@ -60,7 +60,7 @@ func (f *Finding) identifyByCause() {
 		f.ID = hash(string(f.Change()), "harmful rule", f.Culprit.Rule)
 	case f.Culprit.Rule != "":
 		f.ID = hash(string(f.Change()), "rule", f.Culprit.Rule)
-	case f.Culprit.Identity != "" && f.In() == trial.InCost:
+	case f.Culprit.Identity != "":
 		f.ID = hash(string(f.Change()), "identity", f.Culprit.Identity)
 	case f.isSearchMiss():
 		f.ID = hash(string(f.Change()), string(SearchMiss))
