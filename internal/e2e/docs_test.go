@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -33,20 +34,48 @@ func TestDocsAreCurrent(t *testing.T) {
 		"plan":       func() string { return samplePlan(t) },
 		"draft":      func() string { return sampleDraft(t) },
 	}
-	pages, _ := filepath.Glob(root + "/docs/*.md")
-	for _, page := range append(pages, root+"/README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		current := generatedPart.ReplaceAllStringFunc(string(text), func(part string) string {
+	for page, text := range docs(t) {
+		current := generatedPart.ReplaceAllStringFunc(text, func(part string) string {
 			name := generatedPart.FindStringSubmatch(part)[1]
 			return "<!-- " + name + " -->\n" + parts[name]() + "<!-- end -->"
 		})
 		if *update {
 			_ = os.WriteFile(page, []byte(current), 0o666)
-		} else if current != string(text) {
+		} else if current != text {
 			t.Errorf("%s is out of date; run go test ./internal/e2e -run Docs -update", page)
+		}
+	}
+}
+
+// docs returns the text of each page, by its path.
+func docs(t *testing.T) map[string]string {
+	pages, _ := filepath.Glob(root + "/docs/*.md")
+	texts := map[string]string{}
+	for _, page := range append(pages, root+"/README.md", root+"/plugins/thanos/README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[page] = string(text)
+	}
+	return texts
+}
+
+var (
+	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	punctuation = regexp.MustCompile(`[^\w\n #-]`)
+)
+
+func TestDocsHaveNoBrokenLink(t *testing.T) {
+	t.Parallel()
+	for page, text := range docs(t) {
+		for _, link := range localLink.FindAllStringSubmatch(markup(text), -1) {
+			path, anchor := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))), link[2]
+			target, _ := os.ReadFile(path)
+			slugs := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(target)), ""), " ", "-")
+			if _, err := os.Stat(path); err != nil || anchor != "" && !strings.Contains(slugs, "#-"+anchor+"\n") {
+				t.Errorf("%s: %s leads nowhere", page, link[0])
+			}
 		}
 	}
 }
@@ -99,7 +128,7 @@ func samplePlan(t *testing.T) string {
 // sampleDraft is the top of a draft, as a quotation.
 func sampleDraft(t *testing.T) string {
 	r := campaign(t, "--disable-rule", "filter", "--search", "memo-brute-force", "--relations", "b", "--language", "promql", "--cases", "10")
-	top, _, _ := strings.Cut(r.file(t, r.Findings[0].Draft), "\n## Plans")
+	top, _, _ := strings.Cut(r.file(t, r.Findings[0].Draft), "\n## Costs")
 	top = regexp.MustCompile(`(?m)^#+ (.*)`).ReplaceAllString(top, "**$1**")
 	return strings.ReplaceAll("> "+strings.ReplaceAll(strings.TrimSpace(top), "\n", "\n> "), "> \n", ">\n") + "\n"
 }
