@@ -57,41 +57,22 @@ func (f *Folder) Close() {
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
 
-// Write writes a file that must outlast a loss of power, unless making it failed with err.
+// Write writes text, unless making it failed with err, or the file has it already.
 func (f *Folder) Write(name string, text []byte, err error) error {
-	return f.put(file{name, text, err}, func(path string, text []byte) error {
-		return renameio.WriteFile(path, text, 0o666, renameio.WithTempDir(f.path(PartialDir)))
-	})
-}
-
-// writeReport does not wait for the disk, which would take most of the time: a
-// report can be made again from the journal.
-func (f *Folder) writeReport(report file) error {
-	return f.put(report, func(path string, text []byte) error {
-		partial := f.path(PartialDir + "/report")
-		if err := os.WriteFile(partial, text, 0o666); err != nil {
-			return err
-		}
-		return os.Rename(partial, path)
-	})
-}
-
-// put leaves alone a file that has its text already.
-func (f *Folder) put(next file, write func(path string, text []byte) error) error {
-	sum, err := xxhash.Sum64(next.text), next.err
-	if old, ok := f.written[next.name]; err == nil && ok && old == sum {
+	sum := xxhash.Sum64(text)
+	if old, ok := f.written[name]; err == nil && ok && old == sum {
 		return nil
 	}
 	if err == nil {
-		err = errors.Join(os.MkdirAll(f.path(PartialDir), 0o777), os.MkdirAll(filepath.Dir(f.path(next.name)), 0o777))
+		err = errors.Join(os.MkdirAll(f.path(PartialDir), 0o777), os.MkdirAll(filepath.Dir(f.path(name)), 0o777))
 	}
 	if err == nil {
-		err = write(f.path(next.name), next.text)
+		err = renameio.WriteFile(f.path(name), text, 0o666, renameio.WithTempDir(f.path(PartialDir)))
 	}
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", f.path(next.name), err)
+		return fmt.Errorf("writing %s: %w", f.path(name), err)
 	}
-	f.written[next.name] = sum
+	f.written[name] = sum
 	return nil
 }
 

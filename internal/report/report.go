@@ -91,7 +91,7 @@ func (r *Report) Write() error {
 	)
 	current := map[string]bool{}
 	for _, f := range files {
-		if err := r.Folder.writeReport(f); err != nil {
+		if err := r.Folder.Write(f.name, f.text, f.err); err != nil {
 			return err
 		}
 		current[f.name] = true
