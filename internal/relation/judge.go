@@ -45,25 +45,6 @@ type Judgement struct {
 	Evidence Evidence
 }
 
-// A Tolerance says which costs count as equal.
-type Tolerance struct {
-	Relative float64 `json:"relative"`
-	Absolute float64 `json:"absolute"`
-}
-
-// rounding is the share of a total that adding in another order can change. It
-// matters only where one query costs a trillionth of its neighbours.
-const rounding = 1e-12
-
-// exceeds is the one comparison of costs: whether a is more than b, by more than
-// the tolerance for a cost of the given scale.
-func (t Tolerance) exceeds(a, b, scale float64) bool {
-	if math.IsInf(scale, 1) {
-		scale = min(a, b)
-	}
-	return a-b > max(t.Relative*scale, t.Absolute, rounding*min(a, b))
-}
-
 // Cost is a reply's cost. Having no plan is an answer, and costs +Inf.
 func Cost(reply *pb.Reply) float64 {
 	if reply.GetStatus() == pb.Status_STATUS_INFEASIBLE {

@@ -1,9 +1,6 @@
 package relation
 
-import (
-	"github.com/planfuzz/planfuzz/internal/workload"
-	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
-)
+import pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 
 // base:    sum(x) and sum(x), with every rule
 // related: the same, without the rule that shares equal nodes
@@ -21,9 +18,4 @@ var ruleOff = &Relation{
 		name := pick(t, t.planner.GetRules()...).GetName()
 		return t.replanned(&pb.Options{DisabledRules: []string{name}}, name)
 	},
-}
-
-// replanned is the change that asks for the same workload with other options.
-func (t target) replanned(options *pb.Options, variant string) *Check {
-	return &Check{Base: t.Workload, Related: workload.Copy(t.Workload), Options: options, Variant: variant}
 }

@@ -20,37 +20,6 @@ type target struct {
 	planner *pb.Description
 }
 
-// read is the reuse in which q′ has q's own answer.
-func read(added *pb.Query) *reuse {
-	return &reuse{added: added, tap: pb.Tap_TAP_RESULT, farCheaper: true}
-}
-
-// derive is the reuse in which q′ is an edited site, as a query of its own.
-func (t target) derive(from, to lang.Site, tap pb.Tap, steps ...*pb.Step) *reuse {
-	reads := t.groups(from)
-	if tap != pb.Tap_TAP_RESULT && from.Stat.KeepsValues() && len(from.Keys) != len(to.Keys) {
-		reads = t.rows(from) // a planner that keeps values must merge them all
-	}
-	// A sketch can answer an approximate top-k without ever computing what it ranks.
-	sketched := !workload.IsExact(t.query.GetAccuracy()) && slices.ContainsFunc(t.Trees[t.index].Sites(), func(s lang.Site) bool { return s.Stat == lang.TopK })
-	return &reuse{
-		added: workload.Respell(t.query, to.Alone()), from: &from, sites: []lang.Site{from, to}, tap: tap, steps: steps,
-		farCheaper: !sketched && farLess(reads, t.rowsPerRun(to)),
-	}
-}
-
-// atSite returns what apply makes of one of the target's sites, or nil if it
-// applies to none.
-func (t target) atSite(apply func(lang.Site) *reuse) *reuse {
-	sites := t.Trees[t.index].Sites()
-	for i := range sites {
-		if r := apply(sites[(uint64(i)+t.choice>>32)%uint64(len(sites))]); r != nil {
-			return r
-		}
-	}
-	return nil
-}
-
 // changed is the change that puts q in the target's place.
 func (t target) changed(q *pb.Query) *Check {
 	return &Check{Base: t.Workload, Related: workload.Replace(t.Workload, t.index, q)}
@@ -64,6 +33,11 @@ func (t target) toggled(flag func(*pb.Workload) *bool) *Check {
 		return &Check{Base: t.Workload, Related: other}
 	}
 	return &Check{Base: other, Related: t.Workload}
+}
+
+// replanned is the change that asks for the same workload with other options.
+func (t target) replanned(options *pb.Options, variant string) *Check {
+	return &Check{Base: t.Workload, Related: workload.Copy(t.Workload), Options: options, Variant: variant}
 }
 
 // pick returns one of the options.

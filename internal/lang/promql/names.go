@@ -109,7 +109,7 @@ func (q *query) Rename(to lang.Renaming) (string, bool) {
 			}
 		}
 	})
-	return tree.String(), ok
+	return printed(tree), ok
 }
 
 func renameSelector(selector *parser.VectorSelector, to lang.Renaming) bool {

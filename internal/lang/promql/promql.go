@@ -28,7 +28,7 @@ func (Language) Parse(text string) (lang.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &query{text: tidied(text, tree), tree: tree}
+	q := &query{text: tidied(text), tree: tree}
 	if q.tidy = q.text == text; !q.tidy {
 		if q.tree, err = parse.PromQL(q.text); err != nil {
 			return nil, err

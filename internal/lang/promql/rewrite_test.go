@@ -45,7 +45,7 @@ func TestEditsAreSplicedWhole(t *testing.T) {
 		`x > on (a) GROUP_RIGHT y + z`:         `x > on (a) GROUP_RIGHT () (y) + z`,
 		`x or(y)*z`:                            `x or z * (y)`,
 		`x*(y)or z`:                            `(y) * x or z`,
-		`2 * x offset (1m)`:                    `x offset 1m * 2`,
+		`2 * x{b="", a=""} offset (1m)`:        `x{b="", a=""} offset 1m * 2`,
 		`rate(x[5m] smoothed)`:                 `(increase(x[5m] smoothed) / 300)`,
 		`avg by ("inf") (x)`:                   `(sum by ("inf") (x) / count by ("inf") (x))`,
 		"sum( # why\n  x{b=\"#\", a=\"1\"}\n)": `SUM(x{b="#", a="1"})`,
@@ -79,5 +79,12 @@ func TestALongQueryGetsFewRewrites(t *testing.T) {
 	q := mustParse(t, strings.Repeat(`rate(x{a="1"}[5m]) + `, 500)+"y")
 	if n := len(q.Rewrites()); n != 2*maxPlaces {
 		t.Errorf("it has %d", n)
+	}
+}
+
+func TestRenamingKeepsTheOrderOfMatchers(t *testing.T) {
+	to := lang.Renaming{Sources: map[string]string{"x": "y"}, Labels: map[string]string{"a": "c"}}
+	if got, _ := mustParse(t, `rate(x{a="1", b="2"}[5m] offset 1m)`).Rename(to); got != `rate(y{c="1", b="2"}[5m] offset 1m)` {
+		t.Error(got)
 	}
 }

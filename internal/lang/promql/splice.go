@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/planfuzz/planfuzz/internal/parse"
 )
 
 // Edits are spliced into the query's own text. Prometheus's printer would also sort
@@ -16,14 +18,39 @@ var computedOffset = regexp.MustCompile(`(?i)\boffset[\s+-]*(\w+_of\s*)?\(`)
 
 // tidied spells a query so that it can be spliced: on one line, with no comment to
 // swallow what follows it, and with plain offsets.
-func tidied(text string, tree parser.Expr) string {
+func tidied(text string) string {
 	if strings.ContainsAny(text, "#\n") {
 		text = oneLine(text)
 	}
 	if computedOffset.MatchString(text) {
-		return tree.String()
+		tree, _ := parse.PromQL(text) // a copy to use up
+		return printed(tree)
 	}
 	return text
+}
+
+// printed spells a tree with its matchers in their order, and spoils it.
+func printed(tree parser.Expr) string {
+	visit(tree, func(node parser.Node) {
+		if selector, ok := node.(*parser.VectorSelector); ok {
+			selector.Name, selector.LabelMatchers = spellInOrder(selector), nil
+		}
+	})
+	return tree.String()
+}
+
+// spellInOrder spells a selector's name and matchers.
+func spellInOrder(selector *parser.VectorSelector) string {
+	var matchers []string
+	for _, m := range selector.LabelMatchers {
+		if m.Name != nameLabel || selector.Name == "" {
+			matchers = append(matchers, m.String())
+		}
+	}
+	if len(matchers) == 0 && selector.Name != "" {
+		return selector.Name
+	}
+	return selector.Name + "{" + strings.Join(matchers, ", ") + "}"
 }
 
 func oneLine(text string) string {
