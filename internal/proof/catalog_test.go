@@ -79,7 +79,7 @@ func (p *postgres) loadCatalog(r *rand.Rand, tables []*pb.Source) {
 		pb.ColumnType_COLUMN_TYPE_INTEGER: "integer", pb.ColumnType_COLUMN_TYPE_STRING: "text",
 		pb.ColumnType_COLUMN_TYPE_FLOAT: "numeric(9, 2)", pb.ColumnType_COLUMN_TYPE_TIMESTAMP: "timestamptz",
 	}
-	byName := map[string]string{"single": "real", "day": "date", "alphabetic": `text COLLATE "und-x-icu"`, "document": "json"}
+	byName := map[string]string{"single": "real", "day": "date", "alphabetic": `text COLLATE "und-x-icu"`}
 	script, held := fmt.Sprintf("DISCARD TEMP; SET proof.now = %d;", catalogNow), map[string][]record{}
 	for _, table := range tables {
 		var columns []string

@@ -13,7 +13,6 @@ import (
 )
 
 // awkward is a table whose columns differ in ways that their facts do not show.
-// Its last column is one that a planner would not describe.
 func awkward() *pb.Source {
 	const text, float, instant = pb.ColumnType_COLUMN_TYPE_STRING, pb.ColumnType_COLUMN_TYPE_FLOAT, pb.ColumnType_COLUMN_TYPE_TIMESTAMP
 	return &pb.Source{Name: "awkward", Columns: []*pb.Column{
@@ -21,7 +20,6 @@ func awkward() *pb.Source {
 		column("single", float, true, "0.1", "0.2", "0.3"), column("exact", float, true, "0.1", "0.2"),
 		column("day", instant, true, "2020-01-01", "2020-01-02"), column("moment", instant, true, "2020-01-01", "2020-01-01 18:00"),
 		column("bytewise", text, true, "a", "B", "c", "D"), column("alphabetic", text, true, "a", "B", "c", "D"),
-		column("document", pb.ColumnType_COLUMN_TYPE_OTHER, false, `{"a": 1}`, "{}"),
 	}}
 }
 
@@ -33,8 +31,8 @@ func TestWrittenStatementsKeepTheAnswer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	described, keyed := awkward(), catalog()[0]
-	described.Columns, keyed.Name = described.GetColumns()[:len(described.GetColumns())-1], "keyed"
+	keyed := catalog()[0] // the one table whose key the server knows
+	keyed.Name = "keyed"
 	sessions, r := make([]*postgres, 12), rand.New(rand.NewPCG(*identitySeed, 0))
 	for i := range sessions {
 		sessions[i] = newPostgres(t)
@@ -47,7 +45,7 @@ func TestWrittenStatementsKeepTheAnswer(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			forms := formsOf(q.(lang.Relational), append(catalog(), described, keyed))
+			forms := formsOf(q.(lang.Relational), append(catalog(), awkward(), keyed))
 			if forms[0].Text == "" {
 				t.Fatalf("no identity may touch %s", text)
 			}

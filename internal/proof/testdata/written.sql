@@ -20,8 +20,7 @@ SELECT * FROM (SELECT kind, count(*) FROM event GROUP BY kind) d WHERE kind LIKE
 SELECT "pg_temp"."child"."id", "pg_temp"."child"."n" FROM "pg_temp"."child"
 WHERE "pg_temp"."child"."parent id" IN (SELECT "t1"."id" FROM "pg_temp"."Parent" AS "t1" WHERE "t1"."id" IS NOT NULL)
 ORDER BY "pg_temp"."child"."id" ASC, n LIMIT 5 OFFSET 0;
-SELECT a.n, a.document FROM awkward a INNER JOIN child c ON (a.n = c.n) WHERE a.n = 1 OR c.price > 0;
-SELECT count(*) FROM awkward a JOIN child c ON (a.document -> 'a' IS NULL) = (c.n = 1);
+SELECT a.n, a.day FROM awkward a INNER JOIN child c ON (a.n = c.n) WHERE a.n = 1 OR c.price > 0;
 SELECT 1 AS one FROM part WHERE (child, line) IN (SELECT child, line FROM event) LIMIT 1;
 WITH child AS (SELECT * FROM pg_temp.child WHERE n > 1), final AS (SELECT a.id FROM child a JOIN child b USING (n))
 SELECT * FROM final JOIN pg_temp.child USING (id);

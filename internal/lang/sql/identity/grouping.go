@@ -185,9 +185,7 @@ func (b *block) inTwoSteps(item *tree.Item) *tree.Query {
 	partial.Where = slices.DeleteFunc(slices.Clone(b.Where), func(e *tree.Expr) bool { return !b.namesOnly(item, e) })
 	q = q.With(func(q *tree.Query) { q.Where = tree.Without(q.Where, partial.Where...) })
 	for _, c := range columnsOf(item.Alias, q) {
-		if c.Source != nil && c.Origin == nil { // it is not described, so it may have no equality
-			return nil
-		} else if c.Source != nil {
+		if c.Source != nil {
 			partial.Group, partial.Targets = append(partial.Group, c), append(partial.Targets, tree.New(tree.As, c.Name, c))
 		}
 	}

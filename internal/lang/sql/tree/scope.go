@@ -49,13 +49,6 @@ func (s *scope) find(e *Expr) *Expr {
 	if i := index(s.columns, e); i >= 0 {
 		return s.columns[i].value.With(func(c *Expr) { c.NotNull = c.NotNull && !s.nulled })
 	}
-	// A planner does not describe columns of types such as json. Only the name of
-	// its table can tell where such a one is.
-	for _, v := range s.columns {
-		if e.Table != "" && e.Table == v.table && v.value.Source != nil {
-			return &Expr{Table: v.value.Table, Name: e.Name, Source: v.value.Source}
-		}
-	}
 	return nil
 }
 

@@ -153,7 +153,7 @@ func TestBind(t *testing.T) {
 		"SELECT a FROM t UNION SELECT b FROM t ORDER BY a":   "SELECT t.a FROM t UNION SELECT t2.b FROM t t2 ORDER BY 1",
 		"WITH t (c) AS (SELECT a FROM s.t) SELECT c FROM t":  "WITH t2 AS ( SELECT t.a FROM t) SELECT t2.a AS c FROM t2",
 		"SELECT * FROM t LEFT JOIN u USING (a)":              "SELECT t.a, t.b FROM t LEFT JOIN u ON t.a = u.a",
-		"SELECT s.t.undescribed FROM s.t":                    "SELECT t.undescribed FROM t",
+		"SELECT s.t.a FROM s.t":                              "SELECT t.a FROM t",
 		"SELECT c FROM t":                                    refused,
 		"SELECT a FROM v":                                    refused,
 		"SELECT a FROM t WHERE random() < 0.5":               refused,
