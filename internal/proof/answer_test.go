@@ -84,11 +84,14 @@ type ranking struct {
 	key       string
 	column    int
 	ascending bool
+	// Each group is ranked apart: that of these labels or, with without, of the others.
+	grouping []string
+	without  bool
 }
 
-// first returns the k rows that rank highest. NaN ranks last in either direction.
+// first returns the k rows of each group that rank highest. NaN ranks last in either direction.
 func (by ranking) first(k int, a answer) answer {
-	return slices.SortedStableFunc(slices.Values(a), func(x, y row) int {
+	sorted := slices.SortedStableFunc(slices.Values(a), func(x, y row) int {
 		if by.key != "" {
 			return cmp.Compare(y.keys.Get(by.key), x.keys.Get(by.key))
 		}
@@ -97,7 +100,16 @@ func (by ranking) first(k int, a answer) answer {
 			m.value, n.value = -m.value, -n.value
 		}
 		return n.compare(m)
-	})[:min(k, len(a))]
+	})
+	var kept answer
+	seen := map[string]int{}
+	for _, r := range sorted {
+		group := r.keys.MatchLabels(!by.without, by.grouping...).String()
+		if seen[group]++; seen[group] <= k {
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }
 
 // ranks keeps only what rows are ranked by, as an engine may return any of those that tie.

@@ -28,7 +28,7 @@ type prometheus struct {
 }
 
 func newPrometheus(t *testing.T) *prometheus {
-	p := parser.NewParser(parser.Options{EnableExperimentalFunctions: true})
+	p := parser.NewParser(parser.Options{EnableExperimentalFunctions: true, EnableBinopFillModifiers: true})
 	return &prometheus{t: t, parser: p, engine: promql.NewEngine(promql.EngineOpts{
 		MaxSamples: 1e7, Timeout: time.Minute, Parser: p, EnableAtModifier: true, EnableNegativeOffset: true,
 		NoStepSubqueryIntervalFn: func(int64) int64 { return time.Minute.Milliseconds() },
@@ -203,7 +203,7 @@ func (p *prometheus) observe(top layer, expr parser.Expr, at time.Time) (all []o
 func (p *prometheus) ranking(query string) (by ranking, ranked bool) {
 	parser.Inspect(p.parse(query), func(node parser.Node, _ []parser.Node) error {
 		if e, ok := node.(*parser.AggregateExpr); ok && !ranked && (e.Op == parser.TOPK || e.Op == parser.BOTTOMK) {
-			by, ranked = ranking{ascending: e.Op == parser.BOTTOMK}, true
+			by, ranked = ranking{ascending: e.Op == parser.BOTTOMK, grouping: e.Grouping, without: e.Without}, true
 		}
 		return nil
 	})
