@@ -110,7 +110,7 @@ func TestWhatASingleEvaluationShows(t *testing.T) {
 		"b c f h k o p":      {SharesWork: true, Models: []pb.Fact{pb.Fact_FACT_INTERVALS}},
 	} {
 		var posed []string
-		for _, letter := range strings.Fields("b c d f h k m o p") {
+		for letter := range strings.FieldsSeq("b c d f h k m o p") {
 			r, _ := Named(letter)
 			switch c := r.Recipe(0, 1).Derive(w, planner); {
 			case !r.Supports(planner) || !c.FarCheaper:
