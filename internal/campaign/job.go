@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -16,11 +17,19 @@ import (
 )
 
 // A call to the planner costs as much as several quick plans, so a job puts as many
-// cases in a batch as take about batchTime. A slow planner gets one at a time.
+// cases in a batch as take about batchTime, or a small share of a short time budget.
+// A slow planner gets one at a time.
 const (
-	batchTime = 40 * time.Millisecond
-	maxBatch  = 64
+	batchTime       = 120 * time.Millisecond
+	batchesInBudget = 50
+	maxBatch        = 128
 )
+
+// nextSize goes by how long a batch of some size took.
+func (c *Campaign) nextSize(size int, took time.Duration) int {
+	aim := min(batchTime, cmp.Or(c.Budget/batchesInBudget, batchTime))
+	return min(2*size, maxBatch, int(aim*time.Duration(size)/max(1, took)))
+}
 
 func (c *Campaign) job(ctx context.Context, oracles Oracles, work *queue) error {
 	examiner := finding.Examiner{
@@ -36,7 +45,7 @@ func (c *Campaign) job(ctx context.Context, oracles Oracles, work *queue) error 
 		if started := time.Now(); t.sample != nil {
 			err = c.examine(ctx, examiner, t.sample, work)
 		} else if err = c.run(ctx, examiner.Court, t.batch); err == nil {
-			size = min(2*t.size, maxBatch, int(batchTime*time.Duration(t.size)/max(1, time.Since(started))))
+			size = c.nextSize(t.size, time.Since(started))
 			work.finish(t.batch)
 		}
 		if work.note(oracles); err != nil {

@@ -13,10 +13,9 @@ import (
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// mostTogether is how many requests share a message and a transaction, which saves the
-// server a quarter of its work. Their replies may wait for one another, and so many
-// statement timeouts are still within the time that the fuzzer gives a reply.
-const mostTogether = 32
+// mostTogether is how many requests may share a message and a transaction, which saves
+// the server a quarter of its work.
+const mostTogether = 128
 
 // A request is a task on its way to the server.
 type request struct {
@@ -40,8 +39,12 @@ func (p *Planner) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2
 		for i, task := range tasks {
 			requests[i] = p.requestFor(task)
 		}
+		size, err := mostTogether, error(nil)
 		for i, r := range requests {
-			if err := p.answerFirst(ctx, requests[i:]); err != nil {
+			for r.reply == nil && err == nil {
+				size, err = p.answerSome(ctx, requests[i:], size)
+			}
+			if err != nil {
 				yield(nil, p.lost(ctx, err))
 				return
 			}
@@ -63,47 +66,32 @@ func (p *Planner) requestFor(task *pb.PlanTask) *request {
 	return &request{side: s, explain: task.GetOptions().GetExplain()}
 }
 
-// answerFirst sees that the first request has a reply, and answers others on the way.
-func (p *Planner) answerFirst(ctx context.Context, requests []*request) error {
-	if requests[0].reply != nil {
-		return nil
-	}
+// answerSome sends up to size requests, and returns the size for next time. The server
+// drops what follows a statement that it refuses, so refusals call for short messages.
+func (p *Planner) answerSome(ctx context.Context, requests []*request, size int) (int, error) {
 	conn, err := p.acquire(ctx)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer conn.Release()
-	return p.ask(ctx, conn.Conn().PgConn(), companions(requests))
+	server, together := conn.Conn().PgConn(), companions(requests, size)
+	if err = p.receiveAll(server.Exec(ctx, transaction(together)), together); refused(err) != nil {
+		return max(1, len(together)/2), server.Exec(ctx, "ROLLBACK").Close()
+	}
+	return min(2*size, mostTogether), err
 }
 
 // companions returns the first request, and others that wait for the same indexes.
-func companions(requests []*request) (together []*request) {
+func companions(requests []*request, most int) (together []*request) {
 	for _, r := range requests {
 		if r.reply != nil || !slices.Equal(r.spares, requests[0].spares) {
 			continue
 		}
-		if together = append(together, r); len(together) == mostTogether {
+		if together = append(together, r); len(together) == most {
 			break
 		}
 	}
 	return together
-}
-
-// ask answers requests in order, up to the first that the server refuses.
-func (p *Planner) ask(ctx context.Context, conn *pgconn.PgConn, requests []*request) (err error) {
-	results := conn.Exec(ctx, transaction(requests))
-	if begun := results.NextResult(); !begun && len(requests) > 1 && refused(results.Close()) != nil {
-		return p.ask(ctx, conn, requests[:len(requests)/2]) // one of them does not parse, so none was run
-	}
-	for _, r := range requests {
-		if err = p.receive(results, r); err != nil {
-			break
-		}
-	}
-	if err = cmp.Or(err, results.Close()); refused(err) != nil {
-		return conn.Exec(ctx, "ROLLBACK").Close()
-	}
-	return err
 }
 
 // transaction is one message for requests that have the same indexes.
@@ -132,6 +120,19 @@ func (r *request) statements() string {
 		text += head + query + "\n;" // it may end in a comment
 	}
 	return text
+}
+
+// receiveAll answers requests in order, up to the first that the server refuses.
+func (p *Planner) receiveAll(results *pgconn.MultiResultReader, requests []*request) error {
+	if begun := results.NextResult(); !begun && len(requests) > 1 {
+		return results.Close() // nothing is run if anything does not parse, so none is to blame yet
+	}
+	for _, r := range requests {
+		if err := p.receive(results, r); err != nil {
+			return cmp.Or(err, results.Close())
+		}
+	}
+	return results.Close()
 }
 
 // receive gives the request its reply. If that is a refusal, it also returns the error.

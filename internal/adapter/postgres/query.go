@@ -47,13 +47,15 @@ func plainlyClosed(text string) bool {
 	if holdsAny(text, `\`, "$", "--", "/*") {
 		return false
 	}
-	for at := strings.IndexAny(text, `'"`); at >= 0; at = strings.IndexAny(text, `'"`) {
-		var closed bool
-		if _, text, closed = strings.Cut(text[at+1:], text[at:at+1]); !closed {
-			return false
+	var open byte
+	for _, c := range []byte(text) {
+		if c == open {
+			open = 0
+		} else if open == 0 && (c == '\'' || c == '"') {
+			open = c
 		}
 	}
-	return true
+	return open == 0
 }
 
 func holdsAny(text string, parts ...string) bool {
