@@ -17,18 +17,18 @@ import (
 )
 
 // A call to the planner costs as much as several quick plans, so a job puts as many
-// cases in a batch as take about batchTime, or a small share of a short time budget.
-// A slow planner gets one at a time.
+// cases in a batch as make about batchChecks. It puts in fewer if they would take more
+// than batchTime, or more than a small share of a short time budget.
 const (
+	batchChecks     = 700
 	batchTime       = 120 * time.Millisecond
 	batchesInBudget = 50
-	maxBatch        = 128
 )
 
-// nextSize goes by how long a batch of some size took.
-func (c *Campaign) nextSize(size int, took time.Duration) int {
+func (c *Campaign) nextSize(last *batch, took time.Duration) int {
 	aim := min(batchTime, cmp.Or(c.Budget/batchesInBudget, batchTime))
-	return min(2*size, maxBatch, int(aim*time.Duration(size)/max(1, took)))
+	growth := min(2, batchChecks/float64(last.size+last.tally.Checks()), float64(aim)/float64(max(1, took)))
+	return int(growth * float64(last.size))
 }
 
 func (c *Campaign) job(ctx context.Context, oracles Oracles, work *queue) error {
@@ -45,7 +45,7 @@ func (c *Campaign) job(ctx context.Context, oracles Oracles, work *queue) error 
 		if started := time.Now(); t.sample != nil {
 			err = c.examine(ctx, examiner, t.sample, work)
 		} else if err = c.run(ctx, examiner.Court, t.batch); err == nil {
-			size = c.nextSize(t.size, time.Since(started))
+			size = c.nextSize(t.batch, time.Since(started))
 			work.finish(t.batch)
 		}
 		if work.note(oracles); err != nil {
