@@ -47,9 +47,9 @@ func TestDurationArithmeticIsWorkedOut(t *testing.T) {
 			t.Errorf("%s: got %v, %v", text, tree, err)
 		}
 	}
-	for _, text := range []string{`rate(x[step()])`, `rate(x[1m-1m])`} {
+	for _, text := range []string{`rate(x[step()])`, `rate(x[1m-1m])`, `rate(x[100.0004])`, `x offset 0.0001`} {
 		if _, err := PromQL(text); err == nil {
-			t.Errorf("%s has no fixed, positive range", text)
+			t.Errorf("%s has no fixed, positive range in whole milliseconds", text)
 		}
 	}
 }

@@ -69,7 +69,9 @@ func foldRange(expr **parser.DurationExpr, into *time.Duration) error {
 }
 
 func fold(expr **parser.DurationExpr, into *time.Duration) error {
-	if *expr == nil {
+	if *into%time.Millisecond != 0 { // no unit could spell it again
+		return fmt.Errorf("the duration %s has a fraction of a millisecond", *into)
+	} else if *expr == nil {
 		return nil
 	}
 	nanos := seconds(*expr) * float64(time.Second)
