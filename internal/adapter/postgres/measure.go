@@ -16,8 +16,9 @@ const (
 	// Sides are timed in turn, for mostRounds or until timingBudget is spent.
 	mostRounds   = 5
 	timingBudget = 500 * time.Millisecond
-	// An untimed task is one of a large sample, and gets this share of the timeout.
-	untimedShare = 6
+	// An untimed task is one of a large sample, and gets this share of the timeout. So
+	// does any on the shop, where a statement that needs more mostly needs far more.
+	shortShare = 6
 )
 
 // A run is the execution of one side.
@@ -52,8 +53,8 @@ func (p *Planner) Measure(ctx context.Context, task *pb.MeasureTask) (*pb.Reply,
 	}
 	defer conn.Release()
 	x := executor{conn.Conn().PgConn(), p.session.timeout}
-	if !task.GetTimed() {
-		x.timeout = max(x.timeout/untimedShare, time.Millisecond)
+	if !task.GetTimed() || p.private != nil {
+		x.timeout = max(x.timeout/shortShare, time.Millisecond)
 	}
 	if err := x.execute(ctx, runs, task.GetTimed()); refused(err) != nil {
 		return refused(err), nil

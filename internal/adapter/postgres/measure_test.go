@@ -104,3 +104,10 @@ func TestMeasureOnlyReadsAndIsBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestTheShopStopsASlowSideEarly(t *testing.T) {
+	p := shop(t)
+	if m := measure(t, p, true, task("SELECT pg_sleep(60)"))[0]; !m.GetTimedOut() || m.GetSeconds() != (p.session.timeout/shortShare).Seconds() {
+		t.Errorf("got %v", m)
+	}
+}
