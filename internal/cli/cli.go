@@ -88,13 +88,21 @@ func Run[Grammar any](ctx context.Context, env Env, name, description string, gr
 	}
 	if err == nil {
 		err = command.Run()
-	} else { // it may quote a stray word
-		err = errors.New(strings.Join(redact.Command(strings.Fields(err.Error())), " "))
+	} else {
+		err = usageError(err)
 	}
 	if err != nil && err.Error() != "" {
 		env.Warn(name + ": " + err.Error())
 	}
 	return ExitOf(err)
+}
+
+func usageError(err error) error {
+	text := strings.Join(redact.Command(strings.Fields(err.Error())), " ") // it may quote a stray word
+	if strings.HasPrefix(text, "unexpected argument") && !strings.HasSuffix(text, "?") {
+		text += "; --help lists the commands, and a value of several words needs quotes"
+	}
+	return errors.New(text)
 }
 
 // ExitOf returns the code that an error ends the program with.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 
 	"github.com/kballard/go-shellquote"
 
@@ -31,6 +32,8 @@ func (f SupervisionFlags) TLS() supervisor.TLSFiles {
 // MaxMemoryBytes is the cap in bytes.
 func (f SupervisionFlags) MaxMemoryBytes() uint64 { return uint64(f.MaxMemoryMB) << 20 }
 
+var address = regexp.MustCompile(`://|:\d+$`)
+
 // PlannerCommand splits the value of --planner into words.
 func PlannerCommand(line string) ([]string, error) {
 	words, err := shellquote.Split(line)
@@ -42,6 +45,8 @@ func PlannerCommand(line string) ([]string, error) {
 	// Drafts repeat the command, and may be used from another folder.
 	if path, err := exec.LookPath(words[0]); err == nil {
 		words[0], _ = filepath.Abs(path)
+	} else if address.MatchString(words[0]) {
+		return nil, errors.New("--planner: that is no program; give a service as grpc://HOST:PORT")
 	}
 	return words, nil
 }

@@ -42,11 +42,14 @@ func (t *tail) String() string {
 	return strings.TrimSpace(string(t.text[start:]))
 }
 
+// causeLine is how Go, JavaScript, Python and Java say what went wrong.
+var causeLine = regexp.MustCompile(`panic: .*|\b\w*(Error|Exception)( \[\w+\])?: .*`)
+
 // lastWords cuts standard error short enough for one line of an error.
 func lastWords(text string) string {
 	const most = 400
-	if i := strings.LastIndex(text, "panic: "); i >= 0 {
-		text, _, _ = strings.Cut(text[i:], "\n") // and not the end of its stack
+	if causes := causeLine.FindAllString(text, -1); len(causes) > 0 {
+		text = causes[len(causes)-1] // and not the end of its stack
 	}
 	text = strings.Join(strings.Fields(text), " ")
 	return text[max(0, len(text)-most):]
