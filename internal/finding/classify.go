@@ -37,7 +37,7 @@ func (f *Finding) cause() cause {
 		return cause{id: string(KindWrongResult), variant: f.Check.Variant}
 	case f.Kind() != KindViolation:
 		return cause{id: f.ID}
-	case f.isSearchMiss():
+	case f.IsSearchMiss():
 		return cause{diagnosis: SearchMiss}
 	case f.Check.Rereads:
 		return cause{diagnosis: f.Diagnosis, rereads: true, language: f.Case.Queries[f.Case.Target].GetLanguage()}
@@ -46,9 +46,9 @@ func (f *Finding) cause() cause {
 	}
 }
 
-// isSearchMiss leaves out a cost that depends on spelling, names or order. That is a
+// IsSearchMiss leaves out a cost that depends on spelling, names or order. That is a
 // fault of its own, even if a stronger search would hide it.
-func (f *Finding) isSearchMiss() bool {
+func (f *Finding) IsSearchMiss() bool {
 	return f.Diagnosis == SearchMiss && (f.Relation.Expect != relation.StaysEqual || f.Change() != "")
 }
 

@@ -33,7 +33,7 @@ func (e Examiner) Examine(ctx context.Context, f *Finding) error {
 	if f.afterGap && f.Kind() == KindViolation {
 		// A heuristic's misses break every relation, and all go into one draft. Once that
 		// has examples, shrinking more would take half of a campaign's time for nothing.
-		if err := e.diagnose(ctx, f); err != nil || f.isSearchMiss() {
+		if err := e.diagnose(ctx, f); err != nil || f.IsSearchMiss() {
 			return err
 		}
 		f.Diagnosis = Undiagnosed

@@ -44,7 +44,7 @@ func (f *Finding) identify() {
 	if f.Check.Relation != nil {
 		name = f.Check.Relation.Name + f.Check.Variant
 	}
-	if f.isSearchMiss() { // a missing rule of the same shape must not pass for it
+	if f.IsSearchMiss() { // a missing rule of the same shape must not pass for it
 		name += string(SearchMiss)
 	}
 	f.ID = hash(string(f.Change())+string(f.Kind()), name+f.Culprit.Rule, cmp.Or(f.estimateClass(), f.skeleton))
@@ -62,7 +62,7 @@ func (f *Finding) identifyByCause() {
 		f.ID = hash(string(f.Change()), "rule", f.Culprit.Rule)
 	case f.Culprit.Identity != "":
 		f.ID = hash(string(f.Change()), "identity", f.Culprit.Identity)
-	case f.isSearchMiss():
+	case f.IsSearchMiss():
 		f.ID = hash(string(f.Change()), string(SearchMiss))
 	}
 }

@@ -10,7 +10,7 @@ var searchGap = &Relation{
 	Name:     "search-gap",
 	Change:   "the planner's strongest search is used",
 	Applies:  "any workload",
-	Miss:     "The search misses a plan that the strongest search finds",
+	Miss:     SearchMiss,
 	Expect:   DoesNotFall,
 	PerCase:  true,
 	supports: func(planner *pb.Description) bool { return planner.GetStrongestSearch() != "" },
@@ -18,6 +18,9 @@ var searchGap = &Relation{
 		return t.replanned(&pb.Options{Search: t.planner.GetStrongestSearch(), BypassCache: true}, "")
 	},
 }
+
+// SearchMiss is the title of the draft for all that a stronger search would mend.
+const SearchMiss = "The search misses a plan that the strongest search finds"
 
 // IsSearchGap reports whether c compares the campaign's search with the strongest.
 func (c *Check) IsSearchGap() bool { return c.Relation == searchGap }

@@ -18,6 +18,8 @@ func miss(f *finding.Finding) string {
 	switch {
 	case f.Kind() == finding.KindWrongResult:
 		return "The answer changes when " + change(f)
+	case f.Kind() == finding.KindViolation && f.IsSearchMiss(): // whichever relation its example is of
+		return relation.SearchMiss
 	case f.Kind() == finding.KindViolation:
 		return f.Check.Miss(f.Fell())
 	}
