@@ -40,6 +40,8 @@ func BenchmarkCommands(b *testing.B) {
 		{"corpus", cases, func(b *testing.B, size int, out string) []string {
 			return running("run", "--seed-workload", testenv.Corpus(b))(b, size, out)
 		}},
+		{"postgres", 1000, onPostgres()},
+		{"postgres-confirm", 100, onPostgres("--confirm")},
 		{"compare", cases / 2, running("compare", "--a", oracle, "--b", oracle+" --disable-rule roll-up")},
 		{"replay", 10, replaying},
 		{"merge", 4, merging},
@@ -78,6 +80,12 @@ func timeCall(b *testing.B, c call, size int) {
 func running(flags ...string) call {
 	return func(_ *testing.B, size int, out string) []string {
 		return slices.Concat([]string{"fuzzer"}, flags, []string{"--cases", strconv.Itoa(size), "--seed", strconv.Itoa(size), "--out", out})
+	}
+}
+
+func onPostgres(flags ...string) call {
+	return func(b *testing.B, size int, out string) []string {
+		return append(running("run", "--planner", postgresOracle("--bin-dir", testenv.PostgresBin(b)))(b, size, out), flags...)
 	}
 }
 
