@@ -5,12 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"sync"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/planfuzz/planfuzz/internal/supervisor"
 )
@@ -22,8 +18,6 @@ type build struct {
 	flags  plannerFlags
 	config supervisor.Config
 	oracle *supervisor.Oracle
-	// inputs has a digest for each of its arguments, from before it was started.
-	inputs []string
 }
 
 func (b *build) configure() (err error) {
@@ -34,7 +28,6 @@ func (b *build) configure() (err error) {
 }
 
 func (b *build) start(ctx context.Context) (err error) {
-	b.inputs = b.argumentDigests()
 	b.oracle, err = supervisor.Start(ctx, b.config)
 	return err
 }
@@ -52,44 +45,4 @@ func eachBuild(builds []*build, do func(*build) error) error {
 	}
 	group.Wait()
 	return cmp.Or(errs...)
-}
-
-// argumentDigests are those of the files, such as a script or a config file, that its
-// arguments name by themselves or after an equals sign.
-func (b *build) argumentDigests() (digests []string) {
-	for _, word := range b.config.Command[min(1, len(b.config.Command)):] {
-		_, value, _ := strings.Cut(word, "=")
-		digests = append(digests, cmp.Or(fileDigest(word), fileDigest(value)))
-	}
-	return digests
-}
-
-// inputsDigest leaves out any file that has changed since the start, such as its log.
-func (b *build) inputsDigest() (digest string) {
-	for i, now := range b.argumentDigests() {
-		if now == b.inputs[i] {
-			digest += now
-		}
-	}
-	return digest
-}
-
-// fileHead is how much of a file is hashed. That is all of a script, and the part of
-// an executable in which a linker puts its hash of the whole.
-const fileHead = 1 << 20
-
-// fileDigest is empty for anything but a regular file that can be read and has content.
-func fileDigest(path string) string {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	sum := xxhash.New()
-	_, _ = io.CopyN(sum, file, fileHead)
-	return fmt.Sprintf("%x-%d;", sum.Sum64(), info.Size())
 }

@@ -20,6 +20,7 @@ import (
 func (c *campaignFlags) prepare(ctx context.Context, env cli.Env, s *setup) error {
 	inBudget, cancel := s.campaign.Limit(ctx)
 	defer cancel()
+	s.files = plannerFiles(s.builds)
 	if err := eachBuild(s.builds, func(b *build) error { return b.start(inBudget) }); err != nil {
 		return cannotTest(ctx, err)
 	}

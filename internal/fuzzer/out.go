@@ -110,6 +110,7 @@ func saver(w report.Writer, j journal.Journal) func(*campaign.State, bool) error
 	var reported []string
 	return func(state *campaign.State, last bool) error {
 		j.State = state
+		dropChanged(j.Files)
 		if err := writeJournal(w.Folder, &j); err != nil || last {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/planfuzz/planfuzz/internal/campaign"
 	"github.com/planfuzz/planfuzz/internal/cli"
 	"github.com/planfuzz/planfuzz/internal/generate"
+	"github.com/planfuzz/planfuzz/internal/journal"
 	"github.com/planfuzz/planfuzz/internal/lang"
 	"github.com/planfuzz/planfuzz/internal/relation"
 	"github.com/planfuzz/planfuzz/internal/report"
@@ -33,6 +34,8 @@ type setup struct {
 	common   commonGround
 	cases    generate.Config
 	campaign *campaign.Campaign
+	// files are as they were before the planners started.
+	files journal.Files
 	// without are the features that the user leaves out.
 	without lang.Features
 	// input is nil without --seed-workload.

@@ -25,7 +25,7 @@ func (c *campaignFlags) terms(s *setup) journal.Terms {
 		Parts: []journal.Part{{Seed: c.Seed, Shard: c.Shard, Settings: c.caseSettings(s)}}, Judging: c.judgingSettings(s),
 		Description: jsonfile.Of(planner), Options: jsonfile.Of(s.campaign.Options), Tolerance: s.campaign.Tolerance,
 		Scale: s.campaign.Scale, Confirm: c.Confirm, Relations: names(s.campaign.Relations), Unsupported: names(s.unsupported),
-		Unlike: s.common.unlike, Args: repeatable(s.args),
+		Unlike: s.common.unlike, Args: repeatable(s.args), Files: s.files,
 	}
 	for _, b := range s.builds {
 		d := b.oracle.Description()
@@ -79,7 +79,6 @@ func (c *campaignFlags) judgingSettings(s *setup) []journal.Setting {
 			setting(planner, d.GetName()+" "+d.GetVersion()),
 			setting(planner+" in its arguments", render.Command(redact.Command(b.config.Command)[min(1, len(b.config.Command)):]...)),
 			programSetting(planner+" in its executable", b.config.Command),
-			journal.Setting{Name: "a file on the command line of " + planner, Value: b.inputsDigest(), Digest: true},
 			digest(planner+" in its description or data", d),
 		)
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,7 @@ type Terms struct {
 	Parts []Part `json:"parts"`
 	// Judging is the settings that must be alike for findings to stand in one report.
 	Judging []Setting `json:"judging"`
+	Files   Files     `json:"files,omitzero"`
 	// Planners has the planner, or builds A and B.
 	Planners []Planner `json:"planners"`
 	// Description is what could be asked of them all. It has no sources.
@@ -71,6 +73,19 @@ type Setting struct {
 	Value string `json:"value"`
 	// Digest is set if the value is a hash, which would tell a reader nothing.
 	Digest bool `json:"digest,omitzero"`
+}
+
+// Files has a digest of each file on a planner's command line, by its path there.
+type Files map[string]string
+
+// agree compares the files that both have.
+func (f Files) agree(other Files) error {
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		if digest, ok := other[path]; ok && digest != f[path] {
+			return fmt.Errorf("the file %s on the planner's command line differs", path)
+		}
+	}
+	return nil
 }
 
 // A Planner is one build under test.
@@ -152,7 +167,7 @@ func (j *Journal) Continues(now Terms) error {
 	return cmp.Or(
 		alike(Setting{Name: "--seed", Value: fmt.Sprint(was.Seed)}, Setting{Value: fmt.Sprint(is.Seed)}),
 		alike(Setting{Name: "--shard", Value: was.Shard.String()}, Setting{Value: is.Shard.String()}),
-		allAlike(j.Judging, now.Judging), allAlike(was.Settings, is.Settings),
+		allAlike(j.Judging, now.Judging), j.Files.agree(now.Files), allAlike(was.Settings, is.Settings),
 	)
 }
 

@@ -47,7 +47,7 @@ func (m *merger) add(dir string, j *Journal) error {
 		*m = merger{New(j.Terms), dir, map[uint64]Part{}, map[shardOfSeed]string{}}
 		m.Parts, m.Complete = nil, true
 	}
-	if err := allAlike(m.Judging, j.Judging); err != nil || len(j.Builds) != len(m.Builds) {
+	if err := cmp.Or(allAlike(m.Judging, j.Judging), m.Files.agree(j.Files)); err != nil || len(j.Builds) != len(m.Builds) {
 		return fmt.Errorf("%s and %s do not match: %w", m.firstDir, dir, cmp.Or(err, errors.New("only one is a comparison")))
 	}
 	for _, part := range j.Parts {
