@@ -7,15 +7,20 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	pb "github.com/planfuzz/planfuzz/proto/planfuzz/v1"
 )
 
-// mostTogether is how many requests may share a message and a transaction, which saves
-// the server a quarter of its work.
-const mostTogether = 128
+// Requests share a message and a transaction, which saves the server a quarter of its
+// work. But their replies wait for one another, and the server drops all that follows a
+// statement that it refuses. So messages grow only while they are quick and go well.
+const (
+	mostTogether = 128
+	quickMessage = 100 * time.Millisecond
+)
 
 // A request is a task on its way to the server.
 type request struct {
@@ -39,14 +44,12 @@ func (p *Planner) PlanBatch(ctx context.Context, tasks []*pb.PlanTask) iter.Seq2
 		for i, task := range tasks {
 			requests[i] = p.requestFor(task)
 		}
-		size, err := mostTogether, error(nil)
 		for i, r := range requests {
-			for r.reply == nil && err == nil {
-				size, err = p.answerSome(ctx, requests[i:], size)
-			}
-			if err != nil {
-				yield(nil, p.lost(ctx, err))
-				return
+			for r.reply == nil {
+				if err := p.answerSome(ctx, requests[i:]); err != nil {
+					yield(nil, p.lost(ctx, err))
+					return
+				}
 			}
 			if !yield(r.reply, nil) {
 				return
@@ -66,19 +69,24 @@ func (p *Planner) requestFor(task *pb.PlanTask) *request {
 	return &request{side: s, explain: task.GetOptions().GetExplain()}
 }
 
-// answerSome sends up to size requests, and returns the size for next time. The server
-// drops what follows a statement that it refuses, so refusals call for short messages.
-func (p *Planner) answerSome(ctx context.Context, requests []*request, size int) (int, error) {
+// answerSome sends one message, which begins with the first request.
+func (p *Planner) answerSome(ctx context.Context, requests []*request) error {
 	conn, err := p.acquire(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer conn.Release()
-	server, together := conn.Conn().PgConn(), companions(requests, size)
-	if err = p.receiveAll(server.Exec(ctx, transaction(together)), together); refused(err) != nil {
-		return max(1, len(together)/2), server.Exec(ctx, "ROLLBACK").Close()
+	size, began := max(1, p.messageSize.Load()), time.Now()
+	server, together := conn.Conn().PgConn(), companions(requests, int(size))
+	if err = p.receiveAll(server.Exec(ctx, transaction(together)), together); err == nil && time.Since(began) < quickMessage {
+		p.messageSize.Store(min(2*size, mostTogether))
+	} else {
+		p.messageSize.Store(int64(len(together) / 2))
 	}
-	return min(2*size, mostTogether), err
+	if refused(err) != nil {
+		return server.Exec(ctx, "ROLLBACK").Close()
+	}
+	return err
 }
 
 // companions returns the first request, and others that wait for the same indexes.

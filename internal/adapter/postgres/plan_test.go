@@ -46,6 +46,7 @@ func TestBatchAgreesWithSinglePlans(t *testing.T) {
 	var got []*pb.Reply
 	for reply, err := range p.PlanBatch(t.Context(), tasks) {
 		got = append(got, must(reply, err)(t))
+		p.messageSize.Store(mostTogether) // or refusals would keep the odd ones apart
 	}
 	for range p.PlanBatch(t.Context(), tasks) {
 		break // what is left unread must not reach the next call
@@ -215,21 +216,22 @@ func TestCallsShareTheConnectionsThatTheServerAllows(t *testing.T) {
 
 func TestSlowPlanning(t *testing.T) {
 	dsn := newDatabase(t, `CREATE TABLE t (a int);
-		CREATE FUNCTION slow() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(60); END'`)(cluster.Superuser)
-	if reply := plan(t, open(t, dsn, "statement_timeout=300ms"), task("SELECT slow()")); reply.GetStatus() != pb.Status_STATUS_GAVE_UP {
+		CREATE FUNCTION slow(s float8) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(s); RETURN 1; END'`)(cluster.Superuser)
+	if reply := plan(t, open(t, dsn, "statement_timeout=300ms"), task("SELECT slow(60)")); reply.GetStatus() != pb.Status_STATUS_GAVE_UP {
 		t.Errorf("got %v, want it to give up", reply)
 	}
 
-	// A reply waits only for those of its own message, and the caller need not either.
+	// A slow reply does not wait for the rest of its batch, and the caller need not either.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var errs []error
-	quick := slices.Repeat([]*pb.PlanTask{task("SELECT 1")}, mostTogether)
-	for _, err := range open(t, dsn, "statement_timeout=1h").PlanBatch(ctx, append(quick, task("SELECT slow()"))) {
-		errs = append(errs, err)
-		cancel()
+	tasks := []*pb.PlanTask{task("SELECT slow(0.15)"), task("SELECT slow(0.15)"), task("SELECT slow(60)")}
+	for _, err := range open(t, dsn, "statement_timeout=1h").PlanBatch(ctx, tasks) {
+		if errs = append(errs, err); len(errs) == 2 {
+			cancel()
+		}
 	}
-	if !slices.Equal(errs, append(make([]error, mostTogether), context.Canceled)) {
-		t.Errorf("got %v, want the quick replies and then the cancellation", errs)
+	if !slices.Equal(errs, []error{nil, nil, context.Canceled}) {
+		t.Errorf("got %v, want two replies and then the cancellation", errs)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -45,6 +46,8 @@ type Planner struct {
 	pool    *pgxpool.Pool
 	session *session
 	sources []*pb.Source
+	// messageSize is how many requests the next message may hold.
+	messageSize atomic.Int64
 }
 
 // Open starts or reaches the server, and reads its catalog. An error says what to do.
