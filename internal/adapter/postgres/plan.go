@@ -123,11 +123,12 @@ func (r *request) statements() string {
 	if r.explain {
 		head = "EXPLAIN (FORMAT JSON) "
 	}
-	text := r.switchRules("off")
+	var text strings.Builder
+	text.WriteString(r.switchRules("off"))
 	for _, query := range r.queries {
-		text += head + query + "\n;" // it may end in a comment
+		text.WriteString(head + query + "\n;") // it may end in a comment
 	}
-	return text
+	return text.String()
 }
 
 // receiveAll answers requests in order, up to the first that the server refuses.
