@@ -51,6 +51,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("CASES", cases)
+			env.Setenv("STORED", filepath.Join(cases, "../format-1"))
 			env.Setenv("GORACE", os.Getenv("GORACE"))
 			return nil
 		},

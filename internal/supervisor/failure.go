@@ -21,12 +21,12 @@ const (
 
 // A Failure is how a planner failed to answer.
 type Failure struct {
-	Kind   Kind
-	Detail string
+	Kind   Kind   `json:"kind"`
+	Detail string `json:"detail"`
 	// Stderr is the end of the planner's standard error.
-	Stderr string
+	Stderr string `json:"stderr,omitzero"`
 	// Doubtful is set if a signal from outside can look the same.
-	Doubtful bool
+	Doubtful bool `json:"doubtful,omitzero"`
 }
 
 // String is one line.

@@ -28,13 +28,15 @@ type Result struct {
 type Incident struct {
 	Failure
 	// InFlight is empty if the planner was starting, or many incidents came before.
-	InFlight []*pb.Workload
+	InFlight []*pb.Workload `json:"in_flight,omitzero"`
 }
 
 // Stats counts an oracle's work.
 type Stats struct {
-	Requests, CacheHits, Restarts int
-	Incidents                     []Incident
+	Requests  int        `json:"requests"`
+	CacheHits int        `json:"cache_hits"`
+	Restarts  int        `json:"restarts"`
+	Incidents []Incident `json:"incidents,omitzero"`
 }
 
 // Add adds other to s.
