@@ -39,6 +39,8 @@ func (f *Finding) cause() cause {
 		return cause{id: f.ID}
 	case f.IsSearchMiss():
 		return cause{diagnosis: SearchMiss}
+	case f.Diagnosis == SearchMiss: // one search serves both languages
+		return cause{diagnosis: SearchMiss, relation: f.Check.Relation, variant: f.Check.Variant}
 	case f.Check.Rereads:
 		return cause{diagnosis: f.Diagnosis, rereads: true, language: f.Case.Queries[f.Case.Target].GetLanguage()}
 	default:

@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/planfuzz/planfuzz/internal/relation"
@@ -16,6 +17,9 @@ import (
 func shrunk(t *testing.T, query string, changes ...func(*Finding)) Finding {
 	t.Helper()
 	w := &pb.Workload{Queries: []*pb.Query{{Text: query, Language: pb.Language_LANGUAGE_PROMQL, IntervalMs: 60000}}}
+	if strings.HasPrefix(query, "SELECT") {
+		w.Queries[0].Language = pb.Language_LANGUAGE_SQL
+	}
 	parsed, err := workload.Parse(w)
 	if err != nil {
 		t.Fatal(err)
@@ -86,6 +90,22 @@ func TestASecondCauseDoesNotHideBehindTheFirst(t *testing.T) {
 		findings := classify(pair...)
 		if len(findings) != 2 || findings[0].IsKnown(known(findings[1])) || findings[1].IsKnown(known(findings[0])) {
 			t.Errorf("%s: got %v", name, tally(findings))
+		}
+	}
+}
+
+func TestASearchThatDependsOnOrderIsOneCauseInBothLanguages(t *testing.T) {
+	reordered := func(f *Finding) {
+		f.Relation, _ = relation.Named("reordered")
+		f.Check.Relation = f.Relation
+	}
+	for diagnosis, want := range map[Diagnosis]int{SearchMiss: 2, MissingRule: 3} {
+		findings := classify(
+			shrunk(t, "x", reordered, diagnosed(diagnosis)), shrunk(t, "SELECT count(*) FROM t", reordered, diagnosed(diagnosis)),
+			shrunk(t, "x", diagnosed(SearchMiss)),
+		)
+		if len(findings) != want {
+			t.Errorf("%s: got %v", diagnosis, tally(findings))
 		}
 	}
 }
