@@ -49,5 +49,5 @@ func fileDigest(path string) string {
 	defer func() { _ = file.Close() }()
 	sum := xxhash.New()
 	_, _ = io.CopyN(sum, file, fileHead)
-	return fmt.Sprintf("%x-%d;", sum.Sum64(), info.Size())
+	return fmt.Sprintf("%x-%d", sum.Sum64(), info.Size())
 }
